@@ -1,0 +1,1 @@
+"""Translation: tokens in, a checked draft out."""

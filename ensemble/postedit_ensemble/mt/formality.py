@@ -1,0 +1,19 @@
+"""How German text addresses its reader."""
+
+import regex
+
+# At the start of a sentence, Sie and Ihr may as well mean she, they and her.
+ADDRESS = {
+    "formal": regex.compile(r"(?<=[\w,] )(?:Sie|Ihnen|Ihr(?:e[mnrs]?)?)\b"),
+    "informal": regex.compile(r"\b(?:du|dich|dir|dein(?:e[mnrs]?|s)?|euch|euer|eure[mnrs]?)\b", regex.IGNORECASE),
+}
+_OPENING_ADDRESS = regex.compile(r"\W*(?:Sie|Ihnen|Ihr(?:e[mnrs]?)?)\b")
+_READER = regex.compile(r"\byou(?:rs?|rself)?\b", regex.IGNORECASE)
+_OTHERS = regex.compile(r"\b(?:she|her|they|them|their|its?)\b", regex.IGNORECASE)
+
+
+def forms_of_address(source: str, target: str) -> set[str]:
+    found = {name for name, pattern in ADDRESS.items() if pattern.search(target)}
+    if _OPENING_ADDRESS.match(target) and _READER.search(source) and not _OTHERS.search(source):
+        found.add("formal")
+    return found

@@ -1,0 +1,1 @@
+"""The steps of the ensembles, free of Triton's API."""

@@ -1,0 +1,1 @@
+"""From text to the sentences that a model can take, and back."""

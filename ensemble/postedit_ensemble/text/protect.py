@@ -1,0 +1,106 @@
+"""Protected spans: what must reach the target unchanged travels through the model as a marker, X1, X2, ...
+
+A marker is ordinary text that any model can copy, so the mechanism needs no training, though it gains from it.
+"""
+
+from collections.abc import Container
+from dataclasses import dataclass
+
+import regex
+
+from postedit_ensemble.text.words import Span
+
+MARKER = regex.compile(r"X(\d+)")
+EMOJI = r"(?:(?=[\p{Extended_Pictographic}\p{Regional_Indicator}]|[#*\d]\uFE0F?\u20E3)(?![©®™])\X)"
+
+_REST = r"""(?:[^\s<>"“”()]|\([^\s<>"()]{0,200}\))*(?<![.,;:!?'’\]])"""  # of an address or a path
+_KINDS = {
+    "code": r"""
+        (?P<ticks>`{1,3})[^`]{1,500}(?P=ticks)
+        | (?<![\w.])[A-Za-z_][\w.]*+\((?!e?s\))[^()\s]{0,80}\)  # a call, but not "file(s)"
+        | (?<![\w.-])(?=[\w.-]{0,80}[^\W_]_)\w++(?:[.-]\w++)*+ | (?<!\w)_\w++  # snake_case
+        | (?<!\S)--?[a-z][\w-]*+(?:=\S*\w)?(?<![\w-]{40})
+        | (?<![\w&])[@\#]\pL\w*+
+        | (?<!\w)(?:Ctrl|Alt|Shift|Cmd)(?:\+\w+)+""",
+    "address": rf"""
+        (?<![\w.+-])(?:(?:[a-zA-Z][a-zA-Z\d+.-]{{1,20}}://|mailto:|www\.){_REST}
+        | [\w.+-]++@[\w-]++(?:\.[\w-]++)+
+        | (?:[\w-]++\.)+(?<=[\w-]{{2}}\.)[a-z][a-z\d]{{1,4}}\b(?:[/:?]\w{_REST})?)  # a host or a file name""",
+    "path": rf"""
+        (?<![\w/<])(?:(?:~|\.\.?)?/[\w.]|[A-Za-z]:\\|\\\\\w){_REST}
+        | (?<![\w./\\-])(?:[\w.-]++[/\\])+[\w-]*+(?:\.[a-z][a-z\d]{{0,4}})+\b""",
+    "placeholder": r"""
+        (?:[$%\#]?(?P<braces>\{(?:[^{}]{1,200}+|(?&braces)){0,20}+\})
+        | (?<!\d)%[A-Z_]{2,40}%
+        | (?<!\d)%(?:\d+\$|\(\w+\))?[-+0\#]?\d*(?:\.\d+)?(?:l{0,2}[diu]|[sfgexXcr@])
+        | (?<!\d)%\d\b | \$[A-Za-z_]\w*+ | (?<!\S):[a-z_]{2,}+:?
+        | \[\[[^\[\]]{1,80}\]\] | \[[A-Z\d_]{1,40}\]
+        )(?:[a-z]{1,2}\b)?  # with its unit or ending""",
+    "markup": r"""
+        </?[A-Za-z\d][^<>]{0,300}> | &(?:[a-z]{2,8}|\#\d+|\#x[\da-fA-F]+); | \\[nrt]
+        | \*{2,}+ | (?<!\S)\*(?=\w) | (?<=\S)\*""",
+    "amount": r"(?<!\w)[€$£¥]\d++(?![.,]\d|\w|[ -]?(?:[mb]illion|trillion|thousand|[mb]n?\b)) | [§©¶]+\ ?\d++(?![.,]\d|\w)",
+    "emoji": EMOJI,
+    "marker": r"(?<!\w)\w*X\d\w*+",
+}
+_PROTECTED = regex.compile("|".join(f"(?:{kind}\n)" for kind in _KINDS.values()), regex.VERBOSE)
+# Words in Latin letters are names to keep whole; a run in another script stands alone, even with no space.
+_UNIT = regex.compile(r"[\p{Latin}\d][\p{Latin}\d\pM]*+|\S")
+
+
+@dataclass(frozen=True)
+class Protected:
+    text: str
+    glued_left: bool  # to a word, from which the marker had to be set apart
+    glued_right: bool
+
+
+def marker(index: int) -> str:
+    return f"X{index + 1}"
+
+
+def protected_spans(text: str) -> list[Span]:
+    """The spans that no model may change, whatever its vocabulary."""
+    return [match.span() for match in _PROTECTED.finditer(text)]
+
+
+def mask(text: str, alphabet: Container[str]) -> tuple[str, list[Protected]]:
+    """Replaces protected spans, and whatever the alphabet cannot spell, with markers."""
+    spans = protected_spans(text)
+    if foreign := {character for character in set(text) if character not in alphabet}:
+        spans += [unit.span() for unit in _UNIT.finditer(text) if not foreign.isdisjoint(unit[0])]
+    masked, kept, done = [], [], 0
+    for index, (start, end) in enumerate(_merged(text, spans)):
+        left, right = text[start - 1 : start].isalnum(), text[end : end + 1].isalnum()
+        kept.append(Protected(text[start:end], left, right))
+        masked.append(text[done:start] + " " * left + marker(index) + " " * right)
+        done = end
+    return "".join(masked) + text[done:], kept
+
+
+def unmask(text: str, kept: list[Protected]) -> str:
+    """Puts each span back exactly once: a repeated marker is dropped, and a lost span goes to the end."""
+    waiting = dict(enumerate(kept, 1))
+
+    def restore(match: regex.Match[str]) -> str:
+        span = waiting.pop(int(match[2]), None)
+        if span is None:
+            return match[3] if match[1] else ""
+        return match[1] * (not span.glued_left) + span.text + match[3] * (not span.glued_right)
+
+    text = regex.sub(rf"( ?){MARKER.pattern}( ?)", restore, text)
+    if not waiting:
+        return text
+    body = text.rstrip(".!?")
+    return " ".join([body, *(span.text for span in waiting.values())]).lstrip() + text[len(body) :]
+
+
+def _merged(text: str, spans: list[Span]) -> list[Span]:
+    """Spans with at most a space between them travel as one."""
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and text[merged[-1][1] : start] in ("", " "):
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged

@@ -1,0 +1,37 @@
+"""The model reads plain typography; the target gets the source's kind back, in its own language's form."""
+
+import unicodedata
+
+import regex
+
+_PLAIN = str.maketrans(
+    {
+        **dict.fromkeys("“”„‟«»", '"'),
+        **dict.fromkeys("‘’‚´", "'"),
+        **dict.fromkeys("‐‑", "-"),
+        **dict.fromkeys("\u00ad\u200b\u2060\ufeff"),  # invisible aids to line breaking
+        **{ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄ…"},
+    }
+)
+_QUOTES = {"de": ("„", "“"), "fr": ("«\u00a0", "\u00a0»")}
+_OPENING = regex.compile(r'(?<![^\s(\[/–—-])"(?=[^\s.,;:!?)]|\.\.)')
+
+
+def plain(text: str) -> str:
+    """Composed accents, straight quotes and single spaces."""
+    return " ".join(unicodedata.normalize("NFC", text).translate(_PLAIN).split())
+
+
+def is_shouted(text: str) -> bool:
+    """In capitals, and more than an acronym."""
+    return text.isupper() and (sum(map(str.isalpha, text)) > 5 or len(regex.findall(r"\pL{2,}", text)) > 1)
+
+
+def like_source(target: str, source: str, language: str) -> str:
+    """Straight quotes stay straight, as code and markup need them; curly ones become the language's own."""
+    if "“" in source or "”" in source:
+        opening, closing = _QUOTES.get(language, ("“", "”"))
+        target = _OPENING.sub(opening, target).replace('"', closing)
+    if "’" in source:
+        target = regex.sub(r"(?<=\pL)'(?=\pL)", "’", target)
+    return target.replace("...", "…") if "…" in source else target

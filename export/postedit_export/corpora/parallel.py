@@ -1,0 +1,31 @@
+"""English-German parallel text: NAME.tsv.gz with the columns doc_id, en, de and origlang."""
+
+import gzip
+import html
+import json
+from pathlib import Path
+
+import regex
+
+SALESFORCE = "salesforce"
+
+
+def read(data: Path, folder: str, name: str) -> list[tuple[str, str]]:
+    with gzip.open(data / "parallel" / folder / f"{name}.tsv.gz", "rt", encoding="utf-8", newline="\n") as file:
+        rows = [line.split("\t") for line in file][1:]
+    return [(row[1], row[2]) for row in rows]
+
+
+def read_evaluation(data: Path, name: str) -> list[tuple[str, str]]:
+    """A set of parallel/eval, or the Salesforce help text (Hashimoto et al. 2019) without its tags."""
+    if name != SALESFORCE:
+        return read(data, "eval", name)
+    english, german = (
+        json.loads((data / "markup" / name / f"ende_{side}_dev.json").read_text(encoding="utf-8"))["text"]
+        for side in ("en", "de")
+    )
+    return [(_untagged(english[key]), _untagged(german[key])) for key in english]
+
+
+def _untagged(segment: str) -> str:
+    return " ".join(html.unescape(regex.sub(r"<[^>]+>", "", segment)).split())

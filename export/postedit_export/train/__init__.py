@@ -1,0 +1,1 @@
+"""Training recipes. Only this package needs torch."""
