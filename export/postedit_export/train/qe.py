@@ -86,7 +86,7 @@ def train(data: Path, output: Path, checkpoint: Path) -> None:
     rng = random.Random(SEED)
     base = XLMR.fetch()
     corpus = examples(data, PairTokenizer(base / "tokenizer.json"))
-    roberta = XLMRobertaModel.from_pretrained(base, add_pooling_layer=False)
+    roberta = XLMRobertaModel.from_pretrained(base, add_pooling_layer=False, attn_implementation="eager")
     loop.add_adapters(roberta, RANK, ADAPTED)
     model = Estimator(roberta)
     schedule = [

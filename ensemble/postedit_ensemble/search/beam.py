@@ -1,0 +1,103 @@
+"""Beam search for one sentence, a step at a time. A beam of one is greedy search."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+Tokens = tuple[int, ...]
+
+
+class Constraint(Protocol):
+    """What a search must and must not write."""
+
+    @property
+    def tokens(self) -> Sequence[int]:
+        """All that `wanted` may name."""
+
+    def progress(self, written: Tokens) -> int | None:
+        """How much of what is required has been written, or None if these tokens are ruled out."""
+
+    def wanted(self, written: Tokens) -> Sequence[int]:
+        """Tokens that would make progress. While there are any, the sentence may not end."""
+
+
+class Hypothesis(NamedTuple):
+    score: float  # its log-probability; a greedy search has no use for it
+    tokens: Tokens
+    parent: int
+
+
+@dataclass(frozen=True)
+class Options:
+    """What may follow each live hypothesis."""
+
+    best: list[list[tuple[int, float]]]  # tokens and log-probabilities, best first
+    score: Callable[[int, int], float]  # of any token, after that hypothesis
+
+
+class Beam:
+    def __init__(self, width: int, limit: int, end: int, constraint: Constraint | None = None) -> None:
+        self.width, self.limit, self.constraint = width, limit, constraint
+        self.live = [Hypothesis(0.0, (), 0)]
+        self._ended: list[Hypothesis] = []
+        self._end = end
+
+    @property
+    def breadth(self) -> int:
+        """How many options a hypothesis needs: one more than the width, since one may be the end."""
+        return self.width + 4 if self.constraint else 1 if self.width == 1 else self.width + 1
+
+    def advance(self, options: Options) -> None:
+        """Afterwards `live` is empty if the search is over."""
+        candidates = sorted(self._candidates(options), reverse=True)
+        going = []
+        for place, (score, parent, token) in enumerate(candidates):
+            written = self.live[parent].tokens
+            if token != self._end:
+                going.append(Hypothesis(score, (*written, token), parent))
+                if len(going) == self.width and not self.constraint:
+                    break
+            elif self._may_end(written, place):
+                self._ended.append(Hypothesis(score, (*written, token), parent))
+        going = self._share_out(going, self.constraint) if self.constraint else going
+        if not going or len(going[0].tokens) == self.limit or self._is_settled(going):
+            self._ended, going = self._ended or going or self.live, []
+        self.live = going
+
+    def result(self) -> Tokens:
+        """The best by log-probability a token. It lacks the end token if the search ran out of room."""
+        return max(self._ended, key=_mean_score).tokens
+
+    def _candidates(self, options: Options) -> set[tuple[float, int, int]]:
+        found = set()
+        for parent, (hypothesis, best) in enumerate(zip(self.live, options.best, strict=True)):
+            if self.constraint:
+                wanted = set(self.constraint.wanted(hypothesis.tokens)) - {token for token, _ in best}
+                best = best + [(token, options.score(parent, token)) for token in wanted]
+            found |= {(hypothesis.score + score, parent, token) for token, score in best}
+        return found
+
+    def _may_end(self, written: Tokens, place: int) -> bool:
+        if self.constraint:
+            return not self.constraint.wanted(written) and self.constraint.progress((*written, self._end)) is not None
+        return place < self.width
+
+    def _is_settled(self, going: list[Hypothesis]) -> bool:
+        if len(self._ended) < self.width:
+            return False
+        # Under constraints, endings that were forced come early and are poor: wait for the natural one.
+        return not self.constraint or max(map(_mean_score, self._ended)) > max(map(_mean_score, going))
+
+    def _share_out(self, going: list[Hypothesis], constraint: Constraint) -> list[Hypothesis]:
+        """Dynamic beam allocation (Post and Vilar 2018): each level of progress keeps its best in turn."""
+        taken: dict[int, int] = {}
+        turns = []
+        for hypothesis in going:
+            if (progress := constraint.progress(hypothesis.tokens)) is not None:
+                taken[progress] = taken.get(progress, 0) + 1
+                turns.append((bool(turns), taken[progress], -progress, hypothesis))  # the very best stays
+        return [turn[-1] for turn in sorted(turns)[: self.width]]
+
+
+def _mean_score(hypothesis: Hypothesis) -> float:
+    return hypothesis.score / max(1, len(hypothesis.tokens))

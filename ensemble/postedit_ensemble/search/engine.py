@@ -1,0 +1,94 @@
+"""Continuous batching: one thread a core, each with a batch that searches join and leave between steps."""
+
+import heapq
+import itertools
+import threading
+import time
+
+from postedit.errors import Timeout
+from postedit_ensemble.search.batch import Batch, Job
+from postedit_ensemble.search.network import Network
+
+# A request's later sentences queue as if they had come this many seconds apart. So one sentence overtakes
+# a long document, and yet nothing waits for ever.
+_SPACING = 0.02
+
+
+class Engine:
+    def __init__(self, network: Network, threads: int) -> None:
+        self._queue: list[tuple[float, int, Job]] = []
+        self._arrivals = itertools.count()
+        self._changed = threading.Condition()
+        self._closing = False
+        self.steps = self.rows = 0  # in all, so far
+        self._batches = [Batch(network) for _ in range(threads)]
+        self._threads = [threading.Thread(target=self._work, args=[batch], daemon=True) for batch in self._batches]
+        for thread in self._threads:
+            thread.start()
+
+    @property
+    def waiting(self) -> int:
+        return len(self._queue)
+
+    def submit(self, jobs: list[Job], urgent: bool = False) -> None:
+        now = 0.0 if urgent else time.monotonic()
+        with self._changed:
+            # The longest go first, so that the batch does not end on one of them alone.
+            for place, job in enumerate(sorted(jobs, key=lambda job: -len(job.source))):
+                heapq.heappush(self._queue, (now + place * _SPACING, next(self._arrivals), job))
+            self._changed.notify(len(jobs))
+
+    def close(self) -> None:
+        """Finishes what was submitted."""
+        with self._changed:
+            self._closing = True
+            self._changed.notify_all()
+        for thread in self._threads:
+            thread.join()
+
+    def _work(self, batch: Batch) -> None:
+        while self._wait_for_work(batch):
+            try:
+                self._admit(batch)
+                while batch.encode():
+                    self._admit(batch)
+                rows = batch.step() if batch.seats else 0
+            except Exception as error:  # the thread must live on, and nobody may be left waiting
+                for job in list(batch.seats):
+                    batch.leave(job)
+                    job.result.set_exception(error)
+                continue
+            with self._changed:
+                self.steps += 1
+                self.rows += rows
+            self._retire(batch)
+
+    def _wait_for_work(self, batch: Batch) -> bool:
+        with self._changed:
+            self._changed.wait_for(lambda: batch.seats or self._queue or self._closing)
+            return bool(batch.seats or self._queue)
+
+    def _admit(self, batch: Batch) -> None:
+        """Fills the batch, but with no more than its share, so that a few sentences use every core."""
+        expired = []
+        with self._changed:
+            share = (len(self._queue) + sum(len(other.seats) for other in self._batches)) / len(self._batches)
+            while self._queue and len(batch.seats) < share:
+                job = self._queue[0][-1]
+                if job.deadline < time.time():
+                    expired.append(job)
+                elif not batch.join(job):
+                    break
+                heapq.heappop(self._queue)
+            self._changed.notify(len(self._queue))
+        for job in expired:
+            job.result.set_exception(Timeout("the deadline passed in the queue"))
+
+    def _retire(self, batch: Batch) -> None:
+        now = time.time()
+        for job in [job for job in batch.seats if not job.beam.live or job.deadline < now]:
+            batch.leave(job)
+            if job.beam.live:
+                job.result.set_exception(Timeout("the deadline passed during the search"))
+            else:
+                job.result.set_result(job.beam.result())

@@ -1,0 +1,68 @@
+"""A small vocabulary for writing ONNX graphs."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import ArrayLike, DTypeLike
+from onnx import helper, numpy_helper
+
+from postedit_ensemble.arrays import Floats
+from postedit_ensemble.search.kernels import ZERO
+from postedit_export.weights import quantize_rows
+
+_CONTRIB = "com.microsoft"
+_CONTRIB_OPERATORS = {"MatMulIntegerToFloat", "MultiHeadAttention", "SkipLayerNormalization", "FastGelu"}
+
+
+class Graph:
+    """Values are their names."""
+
+    def __init__(self) -> None:
+        self._model = helper.make_model(
+            helper.make_graph([], "postedit", [], []),
+            opset_imports=[helper.make_opsetid("", 20), helper.make_opsetid(_CONTRIB, 1)],
+            ir_version=9,
+        )
+        self._graph = self._model.graph
+
+    def input(self, name: str, dtype: DTypeLike, shape: list[int | str]) -> str:
+        self._graph.input.append(_described(name, dtype, shape))
+        return name
+
+    def constant(self, value: ArrayLike) -> str:
+        name = f"c{len(self._graph.initializer)}"
+        self._graph.initializer.append(numpy_helper.from_array(np.asarray(value), name))
+        return name
+
+    def __call__(self, operator: str, *inputs: ArrayLike, **attributes: Any) -> str:
+        """Adds a node. An input that is no name becomes a constant."""
+        names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
+        output = f"v{len(self._graph.node)}"
+        domain = _CONTRIB if operator in _CONTRIB_OPERATORS else ""
+        self._graph.node.append(helper.make_node(operator, names, [output], domain=domain, **attributes))
+        return output
+
+    def quantize(self, x: str) -> tuple[str, str]:
+        """Bytes, and a scale for each row: one for the whole batch would let a row depend on its neighbours."""
+        top = self("ReduceMax", self("Abs", x), [-1])
+        scale = self("Mul", self("Max", top, np.float32(1e-12)), np.float32(1 / 127))
+        return self("QuantizeLinear", self("Div", x, scale), np.float32(1), np.uint8(ZERO)), scale
+
+    def linear(self, x: tuple[str, str], weight: Floats, bias: Floats | None = None) -> str:
+        """The int8 product of quantized rows with `weight` [outputs, inputs]."""
+        values, scales = quantize_rows(weight)
+        y = self("MatMulIntegerToFloat", x[0], values.T, x[1], scales, np.uint8(ZERO))
+        return y if bias is None else self("Add", y, bias)
+
+    def save(self, path: Path, value: str, name: str, dtype: DTypeLike, shape: list[int | str]) -> None:
+        """Writes the graph with `value`, its last node's, as the one output."""
+        assert self._graph.node[-1].output[0] == value
+        self._graph.node[-1].output[0] = name
+        self._graph.output.append(_described(name, dtype, shape))
+        onnx.save(self._model, path)
+
+
+def _described(name: str, dtype: DTypeLike, shape: list[int | str]) -> onnx.ValueInfoProto:
+    return helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), shape)

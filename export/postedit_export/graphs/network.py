@@ -1,0 +1,59 @@
+"""Writes an encoder-decoder in the form that the search engine runs: a graph for each product, and tables."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import save_file
+
+from postedit_ensemble.arrays import Floats
+from postedit_ensemble.search.network import SHAPE_FILE, TABLES_FILE, Shape
+from postedit_ensemble.search.kernels import NEVER, ZERO
+from postedit_ensemble.search.simd import LANES
+from postedit_export.graphs.builder import Graph
+from postedit_export.weights import quantize_rows
+
+
+class NetworkWriter:
+    def __init__(self, folder: Path, shape: Shape) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self._folder, self._shape = folder, shape
+        self.tables: dict[str, NDArray[Any]] = {}
+
+    def product(self, name: str, weight: Floats, bias: Floats | None = None) -> None:
+        """`weight` is [outputs, inputs]."""
+        values, scales = quantize_rows(weight)
+        graph = Graph()
+        x = graph.input("x", np.uint8, ["rows", weight.shape[1]])
+        sums = graph("MatMulInteger", x, values.T, np.uint8(ZERO))
+        graph.save(self._folder / f"{name}.onnx", sums, "sums", np.int32, ["rows", len(weight)])
+        self.tables[f"{name}.columns"] = _affine(scales, bias)
+
+    def sparse_feed_forward(self, layer: str, up: Floats, down: Floats) -> None:
+        """For ReLU units of which few fire. A unit's own scale passes through ReLU, so it moves into `up`."""
+        column_scales = np.maximum(abs(down).max(axis=1), 1e-12)
+        self.tables[f"{layer}.down"], unit_scales = quantize_rows(down.T / column_scales)
+        self.tables[f"{layer}.down.columns"] = _affine(column_scales, None)
+        self.product(f"{layer}.up", up * unit_scales[:, None])
+
+    def norm(self, after: str, gain: Floats, shift: Floats | None = None) -> None:
+        """The gain stays with the activations: folded into the next matrix, it costs 0.8 BLEU in int8."""
+        self.tables[f"{after}.norm"] = _affine(gain, shift)
+
+    def finish(self, embedding: Floats, output: Floats, shortlist: list[int], bias: Floats | None = None) -> None:
+        """The output layer scores the shortlist. Its spare columns are never chosen until they are filled."""
+        self.tables["embedding"] = embedding.astype(np.float16)
+        self.tables["shortlist"] = np.array(shortlist, np.int64)
+        self.tables["extras"], self.tables["extras.scales"] = quantize_rows(output if self._shape.extra_columns else output[:1])
+        spare = self._shape.extra_columns + -len(shortlist) % LANES
+        listed = np.zeros(len(shortlist), np.float32) if bias is None else bias[shortlist]
+        padded = np.pad(output[shortlist], [(0, spare), (0, 0)])
+        self.product("output", padded, np.pad(listed, (0, spare), constant_values=NEVER))
+        save_file({name: np.ascontiguousarray(t) for name, t in self.tables.items()}, self._folder / TABLES_FILE)
+        (self._folder / SHAPE_FILE).write_bytes(msgspec.json.encode(self._shape))
+
+
+def _affine(scales: Floats, shift: Floats | None) -> Floats:
+    return np.stack([scales, np.zeros_like(scales) if shift is None else shift])

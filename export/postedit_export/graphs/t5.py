@@ -1,0 +1,75 @@
+"""T5 (Raffel et al. 2020) for the search engine."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from postedit_ensemble.arrays import Floats
+from postedit_ensemble.search.network import DISTANCES, POSITIONS, Shape
+from postedit_export.graphs.network import NetworkWriter
+from postedit_export.t5_tokens import TEXT_PIECES
+from postedit_export.weights import Weights
+
+_END, _FIRST_TEXT_PIECE = 1, 3
+_FARTHEST = 128  # distances past this share the last bucket
+
+
+def export(base: Path, adapter: Path | None, folder: Path) -> None:
+    config = json.loads((base / "config.json").read_text(encoding="utf-8"))
+    weights, layers = Weights(base, adapter), config["num_layers"]
+    embedding = weights["shared.weight"]
+    whole = [_END, *range(_FIRST_TEXT_PIECE, min(TEXT_PIECES, len(embedding)))]
+    shortlist = weights.adapter["shortlist"].tolist() if adapter else whole
+    shape = Shape(
+        heads=config["num_heads"],
+        encoder_layers=layers,
+        decoder_layers=layers,
+        post_norm=False,
+        activation="relu",
+        epsilon=config["layer_norm_epsilon"],
+        start=config["decoder_start_token_id"],
+        end=_END,
+        extra_columns=128 if adapter else 0,
+    )
+    writer = NetworkWriter(folder, shape)
+    for side in ("encoder", "decoder"):
+        _stack(writer, weights, side, layers)
+    writer.finish(embedding, embedding * config["d_model"] ** -0.5, shortlist)
+
+
+def _stack(writer: NetworkWriter, weights: Weights, side: str, layers: int) -> None:
+    def joined(block: str, names: str) -> Floats:
+        return np.concatenate([weights[f"{block}.{name}.weight"] for name in names])
+
+    buckets = weights[f"{side}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"]
+    writer.tables[f"{side}.bias"] = _position_bias(buckets, both_ways=side == "encoder")
+    parts = ("self", "feed_forward") if side == "encoder" else ("self", "cross", "feed_forward")
+    previous = f"{side}.embedding"  # T5 has a norm before each part; the engine names it for the part before
+    for layer in range(layers):
+        name = f"{side}.{layer}"
+        for index, part in enumerate(parts):
+            block = f"{side}.block.{layer}.layer.{index}"
+            writer.norm(previous, weights[f"{block}.layer_norm.weight"])
+            previous = f"{name}.{part}"
+            if part == "self":
+                writer.product(f"{name}.self_in", joined(f"{block}.SelfAttention", "qkv"))
+                writer.product(f"{name}.self_out", joined(f"{block}.SelfAttention", "o"))
+            elif part == "cross":
+                for ours, theirs in (("cross_in", "q"), ("memory", "kv"), ("cross_out", "o")):
+                    writer.product(f"{name}.{ours}", joined(f"{block}.EncDecAttention", theirs))
+            else:
+                up, down = (weights[f"{block}.DenseReluDense.{matrix}.weight"] for matrix in ("wi", "wo"))
+                writer.sparse_feed_forward(name, up, down)
+    writer.norm(previous, weights[f"{side}.final_layer_norm.weight"])
+
+
+def _position_bias(buckets: Floats, both_ways: bool) -> Floats:
+    """[heads, DISTANCES]: what a key gains by standing that far after its query."""
+    offset = np.arange(DISTANCES) - POSITIONS
+    count = len(buckets) // 2 if both_ways else len(buckets)
+    distance, exact = abs(offset), count // 2
+    growth = np.log2(np.maximum(distance, 1) / exact) / np.log2(_FARTHEST / exact)
+    bucket = np.where(distance < exact, distance, np.minimum(exact + (growth * exact).astype(int), count - 1))
+    bias: Floats = buckets[bucket + count * (both_ways & (offset > 0))].T
+    return bias
