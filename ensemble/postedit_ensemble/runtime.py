@@ -22,11 +22,10 @@ def _int8_saturates() -> bool:
     return "avx2" in features and not (features.get("avx512vnni") or features.get("avxvnni"))
 
 
-def open_session(path: Path, threads: int) -> onnxruntime.InferenceSession:
+def open_session(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = 1  # callers run one request a core
     options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # these would grow in each session
     if _int8_saturates():  # the unsigned product is exact, and half as fast
         options.add_session_config_entry("session.x64quantprecision", "1")
-    options.add_session_config_entry("session.force_spinning_stop", "1")  # the other steps need the cores
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])

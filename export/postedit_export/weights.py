@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from pickle import UnpicklingError
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -9,8 +10,10 @@ from safetensors.numpy import load_file
 
 from postedit.errors import Unavailable
 from postedit_ensemble.arrays import Floats, Int8s
+from postedit_export import pickled_weights
 
 ADAPTERS = Path(__file__).parent / "adapters"
+WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
 
 
 class Weights:
@@ -18,13 +21,26 @@ class Weights:
     to put at `LAYER.row_ids`."""
 
     def __init__(self, folder: Path, adapter: Path | None = None) -> None:
-        path = folder / "model.safetensors"
+        path = next(
+            (folder / name for name in WEIGHT_FILES if (folder / name).exists()), folder / WEIGHT_FILES[0]
+        )
+        self._read: Callable[[str], Floats]
         try:
-            self._read: Callable[[str], Floats] = safe_open(path, "numpy").get_tensor
+            if path.suffix == ".bin":
+                tensors = pickled_weights.load(path)
+                self._names, self._read = set(tensors), tensors.__getitem__
+            else:
+                file = safe_open(path, "numpy")
+                self._names, self._read = set(file.keys()), file.get_tensor
             path = adapter or path
             self.adapter = load_file(adapter) if adapter else {}
-        except (OSError, SafetensorError) as error:
-            raise Unavailable(f"{path} is missing or cut off ({error}); delete it and try again") from error
+        except (OSError, EOFError, ValueError, SafetensorError, UnpicklingError) as error:
+            raise Unavailable(
+                f"{path.resolve()} is cut off or damaged ({error}); delete or replace it"
+            ) from error
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._names
 
     def __getitem__(self, name: str) -> Floats:
         if name in self.adapter:

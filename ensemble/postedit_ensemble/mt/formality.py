@@ -5,7 +5,7 @@ import regex
 # At the start of a sentence, Sie and Ihr may as well mean she, they and her.
 ADDRESS = {
     "formal": regex.compile(r"(?<=[\w,] )(?:Sie|Ihnen|Ihr(?:e[mnrs]?)?)\b"),
-    "informal": regex.compile(r"\b(?:du|dich|dir|dein(?:e[mnrs]?|s)?|euch|euer|eure[mnrs]?)\b", regex.IGNORECASE),
+    "informal": regex.compile(r"(?i:\b(?:du|dich|dir|dein(?:e[mnrs]?|s)?|euch|euer|eure[mnrs]?)\b)"),
 }
 _OPENING_ADDRESS = regex.compile(r"\W*(?:Sie|Ihnen|Ihr(?:e[mnrs]?)?)\b")
 _READER = regex.compile(r"\byou(?:rs?|rself)?\b", regex.IGNORECASE)

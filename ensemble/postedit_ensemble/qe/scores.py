@@ -7,6 +7,7 @@ import numpy as np
 from postedit_ensemble.arrays import Floats
 from postedit_ensemble.qe.pairs import Pair
 
+TRAINED_PAIR = "en-de"
 HEADS = WORD, GAP_BEFORE, GAP_AFTER, SENTENCE = range(4)  # the logits that each piece has
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from postedit_ensemble.arrays import Floats
 from postedit_ensemble.search import kernels
-from postedit_ensemble.search.beam import Beam, Options, Tokens
+from postedit_ensemble.search.beam import Beam, Hypothesis, Options
 from postedit_ensemble.search.decoder import Decoder, Seat, Sentence
 from postedit_ensemble.search.network import Network
 
@@ -20,7 +20,7 @@ class Job:
     source: list[int]
     beam: Beam
     deadline: float  # on the clock of time.time
-    result: Future[Tokens] = field(default_factory=Future)
+    result: Future[Hypothesis] = field(default_factory=Future)
 
 
 class Batch:
@@ -75,7 +75,9 @@ class Batch:
             first += count
         return len(rows)
 
-    def _named(self, seat: Seat, columns: list[int], scores: list[float], count: int) -> list[tuple[int, float]]:
+    def _named(
+        self, seat: Seat, columns: list[int], scores: list[float], count: int
+    ) -> list[tuple[int, float]]:
         listed = len(self._shortlist)
         return [
             (self._shortlist[column] if column < listed else seat.tokens[column - listed], score)
@@ -83,5 +85,7 @@ class Batch:
         ]
 
     def _score(self, seat: Seat, logits: Floats, totals: Floats, first: int, row: int, token: int) -> float:
-        column = len(self._shortlist) + seat.tokens.index(token) if token in seat.tokens else self._columns[token]
+        column = (
+            len(self._shortlist) + seat.tokens.index(token) if token in seat.tokens else self._columns[token]
+        )
         return float(logits[first + row, column] - totals[first + row])

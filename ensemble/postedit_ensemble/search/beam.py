@@ -26,6 +26,10 @@ class Hypothesis(NamedTuple):
     tokens: Tokens
     parent: int
 
+    @property
+    def mean_score(self) -> float:
+        return self.score / max(1, len(self.tokens))
+
 
 @dataclass(frozen=True)
 class Options:
@@ -64,9 +68,9 @@ class Beam:
             self._ended, going = self._ended or going or self.live, []
         self.live = going
 
-    def result(self) -> Tokens:
+    def result(self) -> Hypothesis:
         """The best by log-probability a token. It lacks the end token if the search ran out of room."""
-        return max(self._ended, key=_mean_score).tokens
+        return max(self._ended, key=lambda hypothesis: hypothesis.mean_score)
 
     def _candidates(self, options: Options) -> set[tuple[float, int, int]]:
         found = set()
@@ -79,14 +83,17 @@ class Beam:
 
     def _may_end(self, written: Tokens, place: int) -> bool:
         if self.constraint:
-            return not self.constraint.wanted(written) and self.constraint.progress((*written, self._end)) is not None
+            return (
+                not self.constraint.wanted(written)
+                and self.constraint.progress((*written, self._end)) is not None
+            )
         return place < self.width
 
     def _is_settled(self, going: list[Hypothesis]) -> bool:
         if len(self._ended) < self.width:
             return False
         # Under constraints, endings that were forced come early and are poor: wait for the natural one.
-        return not self.constraint or max(map(_mean_score, self._ended)) > max(map(_mean_score, going))
+        return not self.constraint or self.result().mean_score > max(other.mean_score for other in going)
 
     def _share_out(self, going: list[Hypothesis], constraint: Constraint) -> list[Hypothesis]:
         """Dynamic beam allocation (Post and Vilar 2018): each level of progress keeps its best in turn."""
@@ -97,7 +104,3 @@ class Beam:
                 taken[progress] = taken.get(progress, 0) + 1
                 turns.append((bool(turns), taken[progress], -progress, hypothesis))  # the very best stays
         return [turn[-1] for turn in sorted(turns)[: self.width]]
-
-
-def _mean_score(hypothesis: Hypothesis) -> float:
-    return hypothesis.score / max(1, len(hypothesis.tokens))

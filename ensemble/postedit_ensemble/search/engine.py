@@ -22,7 +22,9 @@ class Engine:
         self._closing = False
         self.steps = self.rows = 0  # in all, so far
         self._batches = [Batch(network) for _ in range(threads)]
-        self._threads = [threading.Thread(target=self._work, args=[batch], daemon=True) for batch in self._batches]
+        self._threads = [
+            threading.Thread(target=self._work, args=[batch], daemon=True) for batch in self._batches
+        ]
         for thread in self._threads:
             thread.start()
 

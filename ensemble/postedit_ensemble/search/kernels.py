@@ -144,7 +144,11 @@ def attend(queries: Sums, view: Ints, tables: Ints, cache: Int8s, scales: Floats
     """
     rows, heads, stride = view.shape[1], scales.shape[1] // 2, cache.shape[1]
     room = tables.shape[1] + LANES
-    out, mixed, query = _room(rows, heads * LANES), np.empty(heads * LANES, float32), np.empty(heads * LANES, float32)
+    out, mixed, query = (
+        _room(rows, heads * LANES),
+        np.empty(heads * LANES, float32),
+        np.empty(heads * LANES, float32),
+    )
     weights = np.empty((heads, room), float32)
     for row in range(rows):
         table, count = np.uint64(view[0, row]), view[1, row]
@@ -188,7 +192,11 @@ def _softmax(x: Floats, start: int, count: int, bias: Floats, bias_start: int) -
 def relu_product(units: Sums, weights: Int8s) -> Floats:
     """relu(units) @ weights, over the few units that fire."""
     (rows, count), width = units[0].shape, weights.shape[1]
-    out, values, firing = np.empty((rows, width), float32), np.empty(count, float32), np.empty(count, np.uint32)
+    out, values, firing = (
+        np.empty((rows, width), float32),
+        np.empty(count, float32),
+        np.empty(count, np.uint32),
+    )
     for row in range(rows):
         fired = 0
         for at in range(0, count, LANES):
@@ -207,14 +215,19 @@ def relu_product(units: Sums, weights: Int8s) -> Floats:
                 value, start = values[firing[j]], np.int64(firing[j]) * width + at
                 prefetch(weights, start + 2 * LANES)
                 prefetch(weights, start + 3 * LANES)
-                left, right = left + load(weights, start) * value, right + load(weights, start + LANES) * value
+                left, right = (
+                    left + load(weights, start) * value,
+                    right + load(weights, start + LANES) * value,
+                )
             save(out, row * width + at, left)
             save(out, row * width + at + LANES, right)
     return out
 
 
 @_kernel
-def logits(y: Sums, states: Quantized, first_extra: int, extras: Ints, table: Int8s, table_scales: Floats) -> Floats:
+def logits(
+    y: Sums, states: Quantized, first_extra: int, extras: Ints, table: Int8s, table_scales: Floats
+) -> Floats:
     """The output layer, whose spare columns stand for each row's own extra tokens; those end at -1."""
     (rows, columns), width = y[0].shape, states[0].shape[1]
     out = y[0].view(float32)

@@ -62,7 +62,7 @@ class Product:
 
     def __init__(self, path: Path, columns: Floats) -> None:
         # The wrapper's checks take longer than a small product does.
-        self._run = open_session(path, threads=1)._sess.run
+        self._run = open_session(path)._sess.run
         self._columns = columns
 
     def __call__(self, x: Quantized) -> Sums:
@@ -122,10 +122,15 @@ class Network:
             x = self._add(stream, self._products[f"{name}.cross_out"](x), f"{name}.cross")
             x = self._feed_forward(stream, x, name)
         table, table_scales = self._tables["extras"], self._tables["extras.scales"]
-        return kernels.logits(self._products["output"](x), x, len(self.shortlist), extras, table, table_scales)
+        return kernels.logits(
+            self._products["output"](x), x, len(self.shortlist), extras, table, table_scales
+        )
 
     def _embed(self, side: str, tokens: Ints, positions: Ints) -> tuple[Floats, Quantized]:
-        embedded, unscaled = self._tables["embedding"][tokens].astype(np.float32), np.ones(len(tokens), np.float32)
+        embedded, unscaled = (
+            self._tables["embedding"][tokens].astype(np.float32),
+            np.ones(len(tokens), np.float32),
+        )
         if self.shape.post_norm:
             stream = embedded + self._tables["positions"][positions]
             return stream, kernels.activate((stream, unscaled, self._identity), 0)

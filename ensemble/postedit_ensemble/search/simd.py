@@ -44,7 +44,9 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
 def _spread(context: Any, builder: Any, value: Any, kind: Any) -> Any:
     if kind == _VECTOR:
         return value
-    first = builder.insert_element(_FLOATS(None), context.cast(builder, value, kind, types.float32), ir.IntType(32)(0))
+    first = builder.insert_element(
+        _FLOATS(None), context.cast(builder, value, kind, types.float32), ir.IntType(32)(0)
+    )
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
@@ -58,7 +60,11 @@ def _load(_: Any, array: Any, offset: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
         pointer, lanes = _pointer(context, builder, array, *values)
         value = builder.load(pointer, align=1)
-        return value if lanes == _FLOATS else (builder.sitofp if array.dtype.signed else builder.uitofp)(value, _FLOATS)
+        return (
+            value
+            if lanes == _FLOATS
+            else (builder.sitofp if array.dtype.signed else builder.uitofp)(value, _FLOATS)
+        )
 
     return (_VECTOR(array, types.int64), generate) if array.is_c_contig else None
 
@@ -78,14 +84,24 @@ def _prefetch(_: Any, array: Any, offset: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
         pointer, _ = _pointer(context, builder, array, *values)
         read, keep, data = map(ir.IntType(32), (0, 3, 1))
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), builder.bitcast(pointer, cgutils.voidptr_t), read, keep, data)
+        _call(
+            builder,
+            "llvm.prefetch.p0",
+            ir.VoidType(),
+            builder.bitcast(pointer, cgutils.voidptr_t),
+            read,
+            keep,
+            data,
+        )
 
     return types.none(array, types.int64), generate
 
 
 def _unary(result: Any, emit: Callable[[Any, Any], Any]) -> Any:
     def define(_: Any, x: Any) -> Any:
-        return result(x), lambda context, builder, _, values: emit(builder, _spread(context, builder, values[0], x))
+        return result(x), lambda context, builder, _, values: emit(
+            builder, _spread(context, builder, values[0], x)
+        )
 
     return intrinsic(define)
 
@@ -110,10 +126,14 @@ _arithmetic(operator.mul, "fmul")
 _arithmetic(operator.truediv, "fdiv")
 
 load: Callable[[NDArray[Any], SupportsIndex], Vector] = intrinsic(_load)
-save: Callable[[NDArray[Any], SupportsIndex, Vector], None] = intrinsic(_save)  # rounds, for an array of bytes
+save: Callable[[NDArray[Any], SupportsIndex, Vector], None] = intrinsic(
+    _save
+)  # rounds, for an array of bytes
 prefetch: Callable[[NDArray[Any], SupportsIndex], None] = intrinsic(_prefetch)
 spread: Callable[[SupportsFloat], Vector] = _unary(_VECTOR, lambda _, x: x)
-magnitude: Callable[[Vector], Vector] = _unary(_VECTOR, lambda b, x: _call(b, f"llvm.fabs.v{LANES}f32", _FLOATS, x))
+magnitude: Callable[[Vector], Vector] = _unary(
+    _VECTOR, lambda b, x: _call(b, f"llvm.fabs.v{LANES}f32", _FLOATS, x)
+)
 maximum: Callable[[Vector, Vector | SupportsFloat], Vector] = _binary(
     lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), x, y)
 )

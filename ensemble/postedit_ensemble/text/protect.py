@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import regex
 
+from postedit_ensemble.text.typography import plain_characters
 from postedit_ensemble.text.words import Span
 
 MARKER = regex.compile(r"X(\d+)")
@@ -41,11 +42,12 @@ _KINDS = {
         | \*{2,}+ | (?<!\S)\*(?=\w) | (?<=\S)\*""",
     "amount": r"(?<!\w)[€$£¥]\d++(?![.,]\d|\w|[ -]?(?:[mb]illion|trillion|thousand|[mb]n?\b)) | [§©¶]+\ ?\d++(?![.,]\d|\w)",
     "emoji": EMOJI,
+    "no word": r"(?<!\w)[\p{Latin}\d]{41,}+ | (?P<sign>[-=_~\#+])(?P=sign){2,}+",
     "marker": r"(?<!\w)\w*X\d\w*+",
 }
 _PROTECTED = regex.compile("|".join(f"(?:{kind}\n)" for kind in _KINDS.values()), regex.VERBOSE)
 # Words in Latin letters are names to keep whole; a run in another script stands alone, even with no space.
-_UNIT = regex.compile(r"[\p{Latin}\d][\p{Latin}\d\pM]*+|\S")
+_UNIT = regex.compile(r"[\p{Latin}\d][\p{Latin}\d\pM\p{No}]*+|(?:[^\P{L}\p{Latin}]|\pM)++|\S")
 
 
 @dataclass(frozen=True)
@@ -66,9 +68,13 @@ def protected_spans(text: str) -> list[Span]:
 
 def mask(text: str, alphabet: Container[str]) -> tuple[str, list[Protected]]:
     """Replaces protected spans, and whatever the alphabet cannot spell, with markers."""
-    spans = protected_spans(text)
-    if foreign := {character for character in set(text) if character not in alphabet}:
-        spans += [unit.span() for unit in _UNIT.finditer(text) if not foreign.isdisjoint(unit[0])]
+    given, text, spans, done = text, "", [], 0
+    for start, end in [*protected_spans(given), (len(given), len(given))]:
+        prose = plain_characters(given[done:start])
+        spans += [(len(text) + a, len(text) + b) for a, b in _foreign_spans(prose, alphabet)]
+        text += prose + given[start:end]
+        spans += [(len(text) - (end - start), len(text))] * (start < end)
+        done = end
     masked, kept, done = [], [], 0
     for index, (start, end) in enumerate(_merged(text, spans)):
         left, right = text[start - 1 : start].isalnum(), text[end : end + 1].isalnum()
@@ -76,6 +82,17 @@ def mask(text: str, alphabet: Container[str]) -> tuple[str, list[Protected]]:
         masked.append(text[done:start] + " " * left + marker(index) + " " * right)
         done = end
     return "".join(masked) + text[done:], kept
+
+
+def renumbered(masked: str, kept: list[Protected]) -> tuple[str, list[Protected]]:
+    """A stretch of masked text with its markers counted from X1 again, and their spans."""
+    own: list[Protected] = []
+
+    def renumber(match: regex.Match[str]) -> str:
+        own.append(kept[int(match[1]) - 1])
+        return marker(len(own) - 1)
+
+    return MARKER.sub(renumber, masked), own
 
 
 def unmask(text: str, kept: list[Protected]) -> str:
@@ -93,6 +110,13 @@ def unmask(text: str, kept: list[Protected]) -> str:
         return text
     body = text.rstrip(".!?")
     return " ".join([body, *(span.text for span in waiting.values())]).lstrip() + text[len(body) :]
+
+
+def _foreign_spans(text: str, alphabet: Container[str]) -> list[Span]:
+    foreign = {character for character in set(text) if character not in alphabet and not character.isspace()}
+    return (
+        [unit.span() for unit in _UNIT.finditer(text) if not foreign.isdisjoint(unit[0])] if foreign else []
+    )
 
 
 def _merged(text: str, spans: list[Span]) -> list[Span]:

@@ -19,7 +19,11 @@ _OPENING = regex.compile(r'(?<![^\s(\[/–—-])"(?=[^\s.,;:!?)]|\.\.)')
 
 def plain(text: str) -> str:
     """Composed accents, straight quotes and single spaces."""
-    return " ".join(unicodedata.normalize("NFC", text).translate(_PLAIN).split())
+    return " ".join(plain_characters(text).split())
+
+
+def plain_characters(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_PLAIN)
 
 
 def is_shouted(text: str) -> bool:

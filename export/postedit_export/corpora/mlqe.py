@@ -35,7 +35,9 @@ def read(data: Path, label_set: str, split: str) -> list[Labelled]:
     for source, draft, tags, hter in zip(*columns, strict=True):
         target, tokens = detokenize(draft.split())
         bad = [tag == "BAD" for tag in tags.split()]
-        items.append(Labelled(detokenize(source.split())[0], target, tokens, bad[1::2], bad[::2], float(hter)))
+        items.append(
+            Labelled(detokenize(source.split())[0], target, tokens, bad[1::2], bad[::2], float(hter))
+        )
     return items
 
 
@@ -59,10 +61,15 @@ def carry_over(
     """Word and gap values on another tokenization of the same text: each takes the worst that it touches."""
 
     def between(spans: list[Span]) -> list[Span]:
-        return list(zip([0, *(end for _, end in spans)], [*(start for start, _ in spans), 10**9], strict=True))
+        return list(
+            zip([0, *(end for _, end in spans)], [*(start for start, _ in spans), 10**9], strict=True)
+        )
 
     return (
-        [max((v for (a, b), v in zip(spans, words, strict=True) if a < d and c < b), default=0) for c, d in onto],
+        [
+            max((v for (a, b), v in zip(spans, words, strict=True) if a < d and c < b), default=0)
+            for c, d in onto
+        ],
         [
             max((v for (a, b), v in zip(between(spans), gaps, strict=True) if a <= d and c <= b), default=0)
             for c, d in between(onto)

@@ -13,7 +13,7 @@ from postedit_ensemble.search.kernels import ZERO
 from postedit_export.weights import quantize_rows
 
 _CONTRIB = "com.microsoft"
-_CONTRIB_OPERATORS = {"MatMulIntegerToFloat", "MultiHeadAttention", "SkipLayerNormalization", "FastGelu"}
+_CONTRIB_OPERATORS = {"MatMulIntegerToFloat", "MultiHeadAttention", "SkipLayerNormalization"}
 
 
 class Graph:

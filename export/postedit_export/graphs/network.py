@@ -42,16 +42,22 @@ class NetworkWriter:
         """The gain stays with the activations: folded into the next matrix, it costs 0.8 BLEU in int8."""
         self.tables[f"{after}.norm"] = _affine(gain, shift)
 
-    def finish(self, embedding: Floats, output: Floats, shortlist: list[int], bias: Floats | None = None) -> None:
+    def finish(
+        self, embedding: Floats, output: Floats, shortlist: list[int], bias: Floats | None = None
+    ) -> None:
         """The output layer scores the shortlist. Its spare columns are never chosen until they are filled."""
         self.tables["embedding"] = embedding.astype(np.float16)
         self.tables["shortlist"] = np.array(shortlist, np.int64)
-        self.tables["extras"], self.tables["extras.scales"] = quantize_rows(output if self._shape.extra_columns else output[:1])
+        self.tables["extras"], self.tables["extras.scales"] = quantize_rows(
+            output if self._shape.extra_columns else output[:1]
+        )
         spare = self._shape.extra_columns + -len(shortlist) % LANES
         listed = np.zeros(len(shortlist), np.float32) if bias is None else bias[shortlist]
         padded = np.pad(output[shortlist], [(0, spare), (0, 0)])
         self.product("output", padded, np.pad(listed, (0, spare), constant_values=NEVER))
-        save_file({name: np.ascontiguousarray(t) for name, t in self.tables.items()}, self._folder / TABLES_FILE)
+        save_file(
+            {name: np.ascontiguousarray(t) for name, t in self.tables.items()}, self._folder / TABLES_FILE
+        )
         (self._folder / SHAPE_FILE).write_bytes(msgspec.json.encode(self._shape))
 
 

@@ -76,7 +76,9 @@ def train(base: Base, data: Path, output: Path, checkpoint: Path) -> None:
     texts = mt_data.examples(data, {piece for piece in tokenizer.get_vocab() if len(piece) == 1}, rng)
     encoded = [(tokenizer.encode(source).ids, tokenizer.encode(target).ids) for source, target in texts]
     corpus = [(source, target) for source, target in encoded if _UNKNOWN not in source + target]
-    t5 = T5Model.from_pretrained(folder, attn_implementation="eager")  # whose backward pass is faster on a CPU
+    t5 = T5Model.from_pretrained(
+        folder, attn_implementation="eager"
+    )  # whose backward pass is faster on a CPU
     loop.add_adapters(t5, RANK, ADAPTED)
     model = Translator(t5, tokenizer)
     schedule = loop.batches(corpus, lambda pair: 2 * max(len(pair[0]) - 3, len(pair[1])), BATCH_PIECES, rng)

@@ -71,7 +71,9 @@ def _noun_phrase(first: Term, second: Term) -> Term | None:
 
 
 def _content_words(texts: list[str], language: str) -> list[list[Word]]:
-    words = [[(simplemma.lemmatize(m[0], language), m.span()) for m in _WORD.finditer(text)] for text in texts]
+    words = [
+        [(simplemma.lemmatize(m[0], language), m.span()) for m in _WORD.finditer(text)] for text in texts
+    ]
     common = dict(Counter(form for line in words for form, _ in line).most_common(_FUNCTION_WORDS))
     return [[word for word in line if word[0] not in common or word[0].istitle()] for line in words]
 

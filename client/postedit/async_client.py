@@ -1,0 +1,165 @@
+"""The SDK. The blocking client runs this one."""
+
+import asyncio
+import itertools
+import random
+from collections.abc import Callable, Sequence
+from typing import Self, TypedDict, TypeVar, Unpack, overload
+
+import msgspec
+
+from postedit import batching, transports, wire
+from postedit.errors import InvalidInput, Overloaded, Timeout, Unavailable
+from postedit.results import Segment, Translation
+
+DEFAULT_TIMEOUT, DEFAULT_RETRIES = 600.0, 4
+_IN_FLIGHT = 8  # requests of one call
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.2, 5.0
+
+_Result = TypeVar("_Result")
+Texts = list[str] | tuple[str, ...]
+Progress = Callable[[float], object]
+
+
+class CallOptions(TypedDict, total=False):
+    source_lang: str
+    target_lang: str
+    timeout: float | None  # seconds, for the whole call
+    progress: Progress | None  # is told the share that is done
+
+
+class TranslateOptions(CallOptions, total=False):
+    beam: int
+    formality: wire.Formality | None
+    estimate: bool
+
+
+class AsyncClient:
+    """`url` is HOST:PORT for gRPC, or http://HOST:PORT. `timeout` bounds each request that a call makes."""
+
+    def __init__(
+        self, url: str = wire.DEFAULT_URL, *, timeout: float = DEFAULT_TIMEOUT, retries: int = DEFAULT_RETRIES
+    ) -> None:
+        self._url, self._timeout, self._retries = url, _seconds(timeout), retries
+        self._transport: transports.Grpc | transports.Http | None = None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        transport, self._transport = self._transport, None
+        if transport:
+            await transport.close()
+
+    @overload
+    async def translate(self, text: str, **options: Unpack[TranslateOptions]) -> Translation: ...
+    @overload
+    async def translate(self, text: Texts, **options: Unpack[TranslateOptions]) -> list[Translation]: ...
+    async def translate(
+        self, text: str | Texts, **options: Unpack[TranslateOptions]
+    ) -> Translation | list[Translation]:
+        """Translates a text of any length, or each text of a list."""
+        texts = _listed("text", text)
+        wire.check_texts("text", texts)
+        parts = [batching.split(item) for item in texts]
+        columns = {"text": [part for item in parts for part in item]}
+        results = iter(await self._call("translate", columns, options, wire.TranslateOptions, Translation))
+        joined = [batching.join(item, [next(results) for _ in item]) for item in parts]
+        return joined[0] if isinstance(text, str) else joined
+
+    @overload
+    async def estimate(self, source: str, target: str, **options: Unpack[CallOptions]) -> Segment: ...
+    @overload
+    async def estimate(
+        self, source: Texts, target: Texts, **options: Unpack[CallOptions]
+    ) -> list[Segment]: ...
+    async def estimate(
+        self, source: str | Texts, target: str | Texts, **options: Unpack[CallOptions]
+    ) -> Segment | list[Segment]:
+        """Marks anyone's translation, or each of a list."""
+        columns = {"source": _listed("source", source), "target": _listed("target", target)}
+        if isinstance(source, str) != isinstance(target, str):
+            raise InvalidInput("source and target must be two strings or two lists")
+        wire.check_pairs(columns["source"], columns["target"])
+        results = await self._call("estimate", columns, options, wire.Options, Segment)
+        return results[0] if isinstance(source, str) else results
+
+    async def _call(
+        self,
+        model: str,
+        columns: transports.Columns,
+        given: CallOptions,
+        accepted: type[wire.Options],
+        result: type[_Result],
+    ) -> list[_Result]:
+        """Sends the items in requests of a good size, several at a time."""
+        options = wire.parse_options(
+            {k: v for k, v in given.items() if k not in ("timeout", "progress")}, accepted
+        )
+        clock, timeout, progress = (
+            asyncio.get_running_loop().time,
+            given.get("timeout"),
+            given.get("progress"),
+        )
+        deadline = None if timeout is None else clock() + _seconds(timeout)
+        sizes = [sum(map(len, item)) + 1 for item in zip(*columns.values(), strict=True)]
+        groups, results, size, done = batching.groups(sizes), {}, sum(sizes), 0
+        waiting = iter(groups)
+
+        async def work() -> None:
+            nonlocal done
+            for group in waiting:
+                part = {name: [texts[index] for index in group] for name, texts in columns.items()}
+                answers = await self._request(model, part, options, deadline or clock() + self._timeout)
+                for index, answer in zip(group, answers, strict=True):
+                    results[index] = msgspec.json.decode(answer, type=result)
+                    done += sizes[index]
+                if progress:
+                    progress(done / size)
+
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                for _ in groups[:_IN_FLIGHT]:
+                    tasks.create_task(work())
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+        return [results[index] for index in range(len(sizes))]
+
+    async def _request(
+        self, model: str, columns: transports.Columns, options: wire.Options, deadline: float
+    ) -> list[bytes]:
+        """No request changes anything on the server, so sending one again is always safe."""
+        clock = asyncio.get_running_loop().time
+        self._transport = transport = self._transport or transports.connect(self._url)
+        for attempt in itertools.count():
+            # Triton cannot cancel a step that is running, so the deadline travels with the request.
+            parameters = msgspec.to_builtins(options) | {
+                "timeout_ms": max(1, int(1000 * (deadline - clock())))
+            }
+            pause = random.uniform(0.5, 1) * min(_FIRST_PAUSE * 2 ** min(attempt, 10), _LONGEST_PAUSE)
+            try:
+                async with asyncio.timeout_at(deadline):
+                    return await transport.infer(model, columns, parameters)
+            except TimeoutError:
+                raise Timeout(f"{self._url} did not answer before the deadline") from None
+            except (Overloaded, Unavailable) as error:
+                patient = isinstance(error, Overloaded) and self._retries  # a busy server will get to it
+                if clock() + pause > deadline or (attempt >= self._retries and not patient):
+                    raise
+            await asyncio.sleep(pause)
+        raise AssertionError
+
+
+def _listed(name: str, value: str | Texts) -> Sequence[str]:
+    if not isinstance(value, str | list | tuple):
+        raise InvalidInput(f"{name} must be a string or a list of strings, not {type(value).__name__}")
+    return [value] if isinstance(value, str) else value
+
+
+def _seconds(timeout: float) -> float:
+    if not (isinstance(timeout, int | float) and 0 < timeout < 1e9):
+        raise InvalidInput(f"timeout must be a positive number of seconds, not {timeout!r}")
+    return timeout

@@ -1,0 +1,78 @@
+"""The blocking client."""
+
+import asyncio
+import threading
+from collections.abc import Coroutine
+from typing import Any, Self, TypeVar, Unpack, overload
+
+from postedit.async_client import (
+    DEFAULT_RETRIES,
+    DEFAULT_TIMEOUT,
+    AsyncClient,
+    CallOptions,
+    Texts,
+    TranslateOptions,
+)
+from postedit.errors import Error
+from postedit.results import Segment, Translation
+from postedit.wire import DEFAULT_URL
+
+_Result = TypeVar("_Result")
+
+
+class Client:
+    """`AsyncClient` on an event loop of its own. Any number of threads may share it."""
+
+    def __init__(
+        self, url: str = DEFAULT_URL, *, timeout: float = DEFAULT_TIMEOUT, retries: int = DEFAULT_RETRIES
+    ) -> None:
+        self._client = AsyncClient(url, timeout=timeout, retries=retries)
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="postedit", daemon=True)
+        self._thread.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if not self._loop.is_closed():
+            self._run(self._shut_down())
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._thread.join()
+            self._loop.close()
+
+    @overload
+    def translate(self, text: str, **options: Unpack[TranslateOptions]) -> Translation: ...
+    @overload
+    def translate(self, text: Texts, **options: Unpack[TranslateOptions]) -> list[Translation]: ...
+    def translate(self, text: Any, **options: Unpack[TranslateOptions]) -> Any:
+        """Translates a text of any length, or each text of a list."""
+        return self._run(self._client.translate(text, **options))
+
+    @overload
+    def estimate(self, source: str, target: str, **options: Unpack[CallOptions]) -> Segment: ...
+    @overload
+    def estimate(self, source: Texts, target: Texts, **options: Unpack[CallOptions]) -> list[Segment]: ...
+    def estimate(self, source: Any, target: Any, **options: Unpack[CallOptions]) -> Any:
+        """Marks anyone's translation, or each of a list."""
+        return self._run(self._client.estimate(source, target, **options))
+
+    def _run(self, call: Coroutine[Any, Any, _Result]) -> _Result:
+        if not self._thread.is_alive():
+            call.close()
+            raise Error("this client is closed, or was made before the process forked")
+        future = asyncio.run_coroutine_threadsafe(call, self._loop)
+        try:
+            return future.result()
+        finally:
+            future.cancel()  # after Ctrl-C
+
+    async def _shut_down(self) -> None:
+        calls = asyncio.all_tasks() - {asyncio.current_task()}
+        for call in calls:
+            call.cancel()
+        await asyncio.gather(*calls, return_exceptions=True)
+        await self._client.close()

@@ -1,0 +1,58 @@
+"""What a call returns. Offsets count Unicode code points."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+# From these probabilities of error on, a word or gap is marked as doubtful and as probably wrong.
+YELLOW, RED = 0.3, 0.5
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    start: int  # in the segment's target
+    end: int
+    error: float  # the probability that a post-editor would change it
+
+
+class ProblemKind(StrEnum):
+    EMPTY = "empty"
+    LOOP = "loop"
+    COPIED = "copied"
+    TOO_SHORT = "too_short"
+    LOST_NUMBER = "lost_number"
+    INVENTED_NUMBER = "invented_number"
+    MISPLACED_SPAN = "misplaced_span"
+    LOST_QUOTES = "lost_quotes"
+    FORMALITY = "formality"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A fault that a check found in a draft, and that a second search did not mend."""
+
+    kind: ProblemKind
+    text: str = ""  # the number, span or word concerned
+
+    def __str__(self) -> str:
+        return self.kind.replace("_", " ") + (f": {self.text}" if self.text else "")
+
+
+@dataclass(frozen=True)
+class Segment:
+    source: str
+    target: str
+    quality: float | None = None  # one minus the predicted HTER; None if it was not estimated
+    words: list[Word] = field(default_factory=list)
+    gaps: list[float] = field(default_factory=list)  # that a word is missing before each word, and at the end
+    problems: list[Problem] = field(default_factory=list)
+    source_start: int = 0  # in the text that was sent
+    target_start: int = 0  # in the translation's text
+    models: dict[str, str] = field(default_factory=dict)  # the revision of each model that made it
+
+
+@dataclass(frozen=True)
+class Translation:
+    text: str
+    segments: list[Segment]
+    models: dict[str, str]

@@ -1,0 +1,90 @@
+"""The faults that can be seen in a draft without a model. Both sides still hold their markers."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import regex
+
+from postedit.results import Problem, ProblemKind
+from postedit_ensemble.mt.formality import forms_of_address
+from postedit_ensemble.text import numbers
+from postedit_ensemble.text.protect import MARKER
+
+_WORD = regex.compile(r"\pL[\pL']*")
+_ENGLISH = regex.compile(r"(?i)the|and|of|to|for|with|your?|is|are|not|this")
+_ALSO_GERMAN = {"in", "an", "so", "am", "vs", "de", "van", "von", "la", "al"}
+_REPEATED_LETTERS = regex.compile(r"(\D{2,12}?)\1{3}")
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a draft has to live up to."""
+
+    source: str
+    source_lang: str
+    target_lang: str
+    formality: str | None
+
+    @property
+    def unmarked(self) -> str:
+        return MARKER.sub("#", self.source)
+
+
+def problems(brief: Brief, draft: str) -> list[Problem]:
+    source, found = brief.source, []
+    if not any(map(str.isalnum, draft)):
+        return [Problem(ProblemKind.EMPTY)]
+    if _loops(source, draft):
+        found.append(Problem(ProblemKind.LOOP))
+    if copied_words(source, draft):
+        found.append(Problem(ProblemKind.COPIED))
+    if len(draft) < 0.6 * len(source) - 10 and draft.count(" ") < 0.6 * source.count(" "):
+        found.append(Problem(ProblemKind.TOO_SHORT))
+    wanted, written = (Counter(match[0] for match in MARKER.finditer(text)) for text in (source, draft))
+    found += [
+        Problem(ProblemKind.MISPLACED_SPAN, marker) for marker in (wanted - written) + (written - wanted)
+    ]
+    if brief.source_lang == "en":
+        lost, invented = numbers.compare(brief.unmarked, MARKER.sub("#", draft), brief.target_lang)
+        found += [Problem(ProblemKind.LOST_NUMBER, number.text) for number in lost]
+        found += [Problem(ProblemKind.INVENTED_NUMBER, number) for number in invented]
+    if source.count('"') // 2 > draft.count('"') // 2:
+        found.append(Problem(ProblemKind.LOST_QUOTES))
+    if brief.formality and forms_of_address(source, draft) - {brief.formality}:
+        found.append(Problem(ProblemKind.FORMALITY))
+    return found
+
+
+def copied_words(source: str, draft: str) -> list[str]:
+    """The words that show a draft to be the source again, and no mere list of names."""
+    words, written = _WORD.findall(MARKER.sub("", source)), set(_WORD.findall(draft.lower()))
+    same = [word for word in words if word.lower() in written]
+    if len(words) < 2 or len(same) < 0.85 * len(words):
+        return []
+    return [
+        w for w in same if len(w) > 1 and w not in _ALSO_GERMAN and (w.islower() or _ENGLISH.fullmatch(w))
+    ]
+
+
+def _loops(source: str, draft: str) -> bool:
+    if len(draft) > 2.2 * len(source) + 30:
+        return True
+    if _REPEATED_LETTERS.search(draft) and not _REPEATED_LETTERS.search(source):
+        return True
+    words, source_words = (regex.findall(r"\w+", text.lower()) for text in (draft, source))
+    allowed = _repeats(source_words) + (1 if len(source_words) > 3 else 0)  # German has "die die"
+    return _repeats(words) > allowed and _repeats(words) > 2 * _repeats(source_words)
+
+
+def _repeats(words: list[str]) -> int:
+    """The most words in a row that say again what came just before them."""
+    if len(set(words)) == len(words):
+        return 0
+    most = 0
+    for period in range(1, min(len(words) // 2, 12) + 1):
+        run = 0
+        for word, earlier in zip(words[period:], words, strict=False):
+            run = run + 1 if word == earlier else 0
+            if run >= period and run > most:
+                most = run
+    return most

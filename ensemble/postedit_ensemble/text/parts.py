@@ -1,0 +1,73 @@
+"""A sentence as the parts that a model is given, and each part's way back."""
+
+from collections.abc import Callable, Container
+from dataclasses import dataclass
+
+import regex
+
+from postedit_ensemble.text import protect, typography
+from postedit_ensemble.text.clauses import clauses
+
+_DECORATION = rf"(?:{protect.EMOJI}|[\s\p{{Cc}}])*+"
+_LEADING, _TRAILING = regex.compile(_DECORATION), regex.compile(rf"(?<![\s\p{{Cc}}]){_DECORATION}\Z")
+_BREAK = regex.compile(r"(?<!\s)[^\S\r\n]*+[\r\n\v\f\x85\u2028\u2029]\s*+(?:>++[ \t]*+)*+")
+_WORD = regex.compile(r"\pL\pL|[\p{Han}\p{Hangul}]")
+
+
+@dataclass(frozen=True)
+class Part:
+    text: str  # as the model reads it
+    kept: list[protect.Protected]
+    breaks: list[tuple[float, str]]  # each line break of a wrapped sentence, and how far through it comes
+    shouted: bool
+    before: str
+    after: str
+
+    @property
+    def has_words(self) -> bool:
+        return bool(_WORD.search(self.text))
+
+
+def parts_of(sentence: str, alphabet: Container[str], fits: Callable[[str], bool]) -> list[Part]:
+    """No parts if there is nothing to translate."""
+    start = end = _LEADING.match(sentence).end()  # type: ignore[union-attr]
+    end = _TRAILING.search(sentence, start).start() if start < len(sentence) else end  # type: ignore[union-attr]
+    masked, kept = protect.mask(sentence[start:end], alphabet)
+    if not _WORD.search(masked):
+        return []
+    shouted = typography.is_shouted(protect.MARKER.sub("", masked))
+    if shouted:  # models know capitals only as acronyms
+        masked = regex.sub(r"X(?!\d)|[^X]+", lambda match: match[0].lower(), masked)
+        masked = regex.sub(r"^\W*\w|\bi\b", lambda match: match[0].upper(), masked)
+    parts, cut = [], clauses(masked, fits)
+    for index, (clause, space) in enumerate(cut):
+        clause, own = protect.renumbered(clause, kept)
+        breaks = [(match.start() / len(clause), match[0]) for match in _BREAK.finditer(clause)]
+        before, after = "" if index else sentence[:start], space if index + 1 < len(cut) else sentence[end:]
+        parts.append(Part(typography.plain(_BREAK.sub(" ", clause)), own, breaks, shouted, before, after))
+    return parts
+
+
+def target_of(sentence: str, parts: list[Part], drafts: list[str], language: str) -> str:
+    """The sentence's target, from the model's draft of each part."""
+    target = ""
+    for part, draft in zip(parts, drafts, strict=True):
+        if part is not parts[-1]:  # the model finishes a clause as if it were a sentence
+            ending = part.text[len(part.text.rstrip(".,;:!?")) :]
+            draft = draft.rstrip(".,;:!? ") + ending
+        draft = typography.like_source(draft.upper() if part.shouted else draft, sentence, language)
+        target += part.before + protect.unmask(_wrapped(draft, part.breaks), part.kept) + part.after
+    return target
+
+
+def _wrapped(draft: str, breaks: list[tuple[float, str]]) -> str:
+    """Puts each line break at the space that is about as far through."""
+    spaces = [at for at, character in enumerate(draft) if character == " "]
+    pieces, done = [], 0
+    for index, (share, line_break) in enumerate(breaks):
+        free = [at for at in spaces if at >= done]
+        free = free[: max(1, len(free) - (len(breaks) - 1 - index))]  # leaving one for each break to come
+        at = min(free, key=lambda at: abs(at - share * len(draft)), default=len(draft))
+        pieces += [draft[done:at], line_break]
+        done = at + 1
+    return "".join(pieces) + draft[done:]

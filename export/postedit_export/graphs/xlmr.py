@@ -1,0 +1,48 @@
+"""XLM-R (Conneau et al. 2020) with the QE heads, as one graph."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from postedit_ensemble.qe.scores import HEADS
+from postedit_export.graphs.builder import Graph
+from postedit_export.weights import Weights, quantize_rows
+
+_FIRST_POSITION = 2  # RoBERTa counts from after its padding token
+
+
+def export(base: Path, adapter: Path, path: Path) -> None:
+    """ids [pairs, pieces] -> logits [pairs, pieces, heads]. There is no padding, and so no mask."""
+    config = json.loads((base / "config.json").read_text(encoding="utf-8"))
+    weights, graph = Weights(base, adapter), Graph()
+
+    def parameters(name: str) -> tuple[np.ndarray, np.ndarray]:
+        return weights[f"roberta.{name}.weight"], weights[f"roberta.{name}.bias"]
+
+    def added_and_normed(x: str, update: str, name: str, *bias: np.ndarray) -> str:
+        norm = parameters(f"{name}.LayerNorm")
+        return graph("SkipLayerNormalization", update, x, *norm, *bias, epsilon=config["layer_norm_eps"])
+
+    def output(x: str, inner: str, name: str) -> str:
+        weight, bias = parameters(f"{name}.dense")
+        return added_and_normed(x, graph.linear(graph.quantize(inner), weight), name, bias)
+
+    ids = graph.input("ids", np.int64, ["pairs", "pieces"])
+    table, scales = quantize_rows(weights["roberta.embeddings.word_embeddings.weight"])
+    x = graph("Mul", graph("Cast", graph("Gather", table, ids), to=1), graph("Gather", scales[:, None], ids))
+    positions = weights["roberta.embeddings.position_embeddings.weight"][_FIRST_POSITION:]
+    positions = positions + weights["roberta.embeddings.token_type_embeddings.weight"][0]
+    x = added_and_normed(graph("Slice", positions, [0], graph("Shape", ids, start=1)), x, "embeddings")
+    for layer in range(config["num_hidden_layers"]):
+        name, quantized = f"encoder.layer.{layer}", graph.quantize(x)
+        projected = [
+            graph.linear(quantized, *parameters(f"{name}.attention.self.{part}"))
+            for part in ("query", "key", "value")
+        ]
+        attended = graph("MultiHeadAttention", *projected, num_heads=config["num_attention_heads"])
+        x = output(x, attended, f"{name}.attention.output")
+        units = graph.linear(graph.quantize(x), *parameters(f"{name}.intermediate.dense"))
+        x = output(x, graph("Gelu", units), f"{name}.output")
+    logits = graph("Add", graph("MatMul", x, weights["heads.weight"].T), weights["heads.bias"])
+    graph.save(path, logits, "logits", np.float32, ["pairs", "pieces", len(HEADS)])

@@ -1,0 +1,117 @@
+"""The translation models that --mt-model can name, each exported with its vocabulary."""
+
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from tokenizers import Tokenizer
+
+from postedit.errors import InvalidInput
+from postedit_ensemble.mt import prompts
+from postedit_ensemble.mt.vocabulary import CARD_FILE, SOURCE_SPM, TARGET_SPM, TOKENIZER_FILE, Card
+from postedit_export import bases, builds
+from postedit_export.graphs import marian, t5
+from postedit_export.t5_tokens import extended_tokenizer
+from postedit_export.weights import ADAPTERS, WEIGHT_FILES
+
+_MARIAN_FILES = ("config.json", "tokenizer_config.json", "vocab.json", SOURCE_SPM, TARGET_SPM)
+
+
+@dataclass(frozen=True)
+class T5:
+    base: bases.Base
+    target_lang: str
+    adapter: Path | None
+
+    @property
+    def pair(self) -> str:
+        return f"en-{self.target_lang}"
+
+    @property
+    def revision(self) -> str:
+        return self.base.revision_with(self.adapter)
+
+    def export(self, folder: Path) -> None:
+        base = self.base.fetch()
+        t5.export(base, self.adapter, folder)
+        tokenizer = (
+            extended_tokenizer(base) if self.adapter else Tokenizer.from_file(str(base / TOKENIZER_FILE))
+        )
+        tokenizer.save(str(folder / TOKENIZER_FILE))
+        tasks = {
+            formality: tokenizer.encode(
+                prompts.task(self.target_lang, formality), add_special_tokens=False
+            ).ids
+            for formality in (["", "formal", "informal"] if self.adapter else [""])
+        }
+        pieces = [tokenizer.id_to_token(token) for token in range(tokenizer.get_vocab_size())]
+        _write_card(
+            folder, Card(self.revision, "en", self.target_lang, tasks, tokenizer.token_to_id("</s>"), pieces)
+        )
+
+
+@dataclass(frozen=True)
+class Marian:
+    base: Path
+    revision: str
+    source_lang: str
+    target_lang: str
+
+    @property
+    def pair(self) -> str:
+        return f"{self.source_lang}-{self.target_lang}"
+
+    def export(self, folder: Path) -> None:
+        ids = json.loads((self.base / "vocab.json").read_text(encoding="utf-8"))
+        marian.export(self.base, folder, ids["<unk>"])
+        for name in (SOURCE_SPM, TARGET_SPM):
+            shutil.copyfile(self.base / name, folder / name)
+        # A model with several target languages is told which one by its first token.
+        choices = [piece for piece in ids if piece.startswith(">>") and piece.endswith("<<")]
+        prompt = [ids[piece] for piece in choices if piece == f">>{self.target_lang}<<"]
+        if len(choices) > 1 and not prompt:
+            known = ", ".join(choice.strip("<>") for choice in choices)
+            raise InvalidInput(
+                f"{self.revision} has several target languages; name one as MODEL:TARGET ({known})"
+            )
+        pieces = sorted(ids, key=ids.__getitem__)
+        _write_card(
+            folder, Card(self.revision, self.source_lang, self.target_lang, {"": prompt}, ids["</s>"], pieces)
+        )
+
+
+def resolve(names: list[str], adapters: Path | None = None) -> list[T5 | Marian]:
+    """One model a language pair: the last that is named for it."""
+    models = {model.pair: model for name in names for model in _models(name, adapters)}
+    return list(models.values())
+
+
+def _models(name: str, adapters: Path | None) -> list[T5] | list[Marian]:
+    if base := bases.T5.get(name.removeprefix("google-t5/")):
+        return [T5(base, "de", adapter_file(base.name, adapters)), T5(base, "fr", None)]
+    name, _, target_lang = (name, "", "") if Path(name).is_dir() else name.partition(":")
+    folder = Path(name) if Path(name).is_dir() else bases.fetch_latest(name, _MARIAN_FILES, WEIGHT_FILES)
+    weights = next((file for file in WEIGHT_FILES if (folder / file).exists()), WEIGHT_FILES[0])
+    files = [folder / file for file in (*_MARIAN_FILES, weights)]
+    if missing := [file.name for file in files if not file.exists()]:
+        raise InvalidInput(f"{name} is no Marian model: it lacks {', '.join(missing)}")
+    try:
+        settings = json.loads((folder / "tokenizer_config.json").read_text(encoding="utf-8"))
+        languages = settings["source_lang"], target_lang or settings["target_lang"]
+    except (ValueError, KeyError):
+        languages = None, None
+    if not all(isinstance(language, str) and language.replace("_", "").isalnum() for language in languages):
+        raise InvalidInput(f"tokenizer_config.json of {name} must give one source_lang and one target_lang")
+    return [Marian(folder, f"{Path(name).resolve().name}@{builds.digest(files)}", *languages)]
+
+
+def adapter_file(name: str, adapters: Path | None) -> Path:
+    """The user's own, where their folder has one of that name, or else the one that we ship."""
+    own = adapters / f"{name}.safetensors" if adapters else None
+    return own if own and own.exists() else ADAPTERS / f"{name}.safetensors"
+
+
+def _write_card(folder: Path, card: Card) -> None:
+    (folder / CARD_FILE).write_bytes(msgspec.json.encode(card))

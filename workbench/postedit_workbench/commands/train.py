@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from postedit_workbench import session
+
+app = typer.Typer(help="Train an adapter again, on the CPU or CUDA. An interrupted run goes on where it was.")
+
+Output = Annotated[
+    Path,
+    typer.Option(
+        "--output", "-o", envvar="POSTEDIT_ADAPTERS", file_okay=False, help="The folder to write it to."
+    ),
+]
+
+
+@app.command()
+def qe(data: session.Data, output: Output = Path("adapters")) -> None:
+    """Quality estimation, from DATA/mlqe-pe."""
+    from postedit_export.train import qe
+
+    qe.train(data, *_files(output, "qe"))
+
+
+@app.command()
+def mt(
+    data: session.Data,
+    output: Output = Path("adapters"),
+    mt_model: Annotated[Literal["t5-base", "t5-small"], typer.Option(envvar="POSTEDIT_MT_MODEL")] = "t5-base",
+) -> None:
+    """English to German, from DATA/parallel/train."""
+    from postedit_export.bases import T5
+    from postedit_export.train import mt
+
+    mt.train(T5[mt_model], data, *_files(output, mt_model))
+
+
+def _files(folder: Path, name: str) -> tuple[Path, Path]:
+    session.messages.print(f"To use the result: postedit serve --adapters {folder}")
+    return folder / f"{name}.safetensors", folder / f"{name}.checkpoint"

@@ -1,0 +1,1 @@
+"""Scores of the served models, through the SDK."""

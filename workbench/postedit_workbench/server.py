@@ -1,0 +1,191 @@
+"""Starts and stops the embedded Triton."""
+
+import contextlib
+import ctypes
+import http.client
+import importlib.util
+import os
+import secrets
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+from postedit.errors import Unavailable
+from postedit_workbench import preflight
+
+# Always: this release of Triton has published faults that allow remote code execution.
+HOST = "127.0.0.1"
+_ADMIN_APIS = "model-repository,shared-memory,logging,trace"
+_START_SECONDS, _DRAIN_SECONDS = 600, 20
+_PR_SET_PDEATHSIG = 1
+_ONNX_BACKEND = """\
+from postedit_ensemble.triton import OnnxModel as TritonPythonModel
+"""
+# Huge pages spare the weights their TLB misses, and the thresholds spare each step its page faults.
+_MALLOC = "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=67108864"
+
+
+@dataclass(frozen=True)
+class Ports:
+    http: int = 8000
+    grpc: int = 8001
+    metrics: int = 8002
+
+    def claimed(self) -> "Ports":
+        """Checks that each is free. 0 becomes any free port."""
+        with contextlib.ExitStack() as stack:
+            return Ports(*(stack.enter_context(_listen(port)).getsockname()[1] for port in astuple(self)))
+
+
+ANY_PORTS = Ports(0, 0, 0)
+
+
+@dataclass(frozen=True)
+class Server:
+    ports: Ports
+    process: subprocess.Popen[bytes]
+    log: Path
+
+    @property
+    def grpc_url(self) -> str:
+        return f"{HOST}:{self.ports.grpc}"
+
+    @property
+    def http_url(self) -> str:
+        return f"http://{HOST}:{self.ports.http}"
+
+    def failure(self) -> Unavailable:
+        lines = self.log.read_text(encoding="utf-8", errors="replace").splitlines()
+        errors = [line for line in lines if line.startswith("E") and "Cuda" not in line][:1] or lines[-5:]
+        return Unavailable(f"Triton stopped with status {self.process.poll()}: {' '.join(errors)}")
+
+
+def repository(mt_models: list[str], adapters: Path | None = None) -> Path:
+    """Builds the models if need be, once the machine is known to be able to serve them."""
+    _require(preflight.platform_faults() + preflight.python_faults())
+    _triton_folder()
+    from postedit_export import builds, repository
+
+    return repository.build(
+        mt_models,
+        adapters,
+        lambda: _require(preflight.disk_faults(builds.cache_folder(), preflight.DISK_FOR_MODELS)),
+    )
+
+
+@contextlib.contextmanager
+def serve(models: Path, ports: Ports = ANY_PORTS) -> Iterator[Server]:
+    """Gives the server once it is ready, and leaves none of its processes behind."""
+    ports = ports.claimed()
+    with (
+        tempfile.TemporaryDirectory(prefix="postedit-") as name,
+        (Path(name) / "triton.log").open("wb") as log,
+    ):
+        folder, libc = Path(name), ctypes.CDLL(None)
+        process = subprocess.Popen(
+            _command(models, ports, folder),
+            env=_environment(),
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,  # Ctrl-C would otherwise kill the stubs before Triton can drain them
+            preexec_fn=lambda: libc.prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
+        )
+        try:
+            server = Server(ports, process, Path(log.name))
+            _wait_until_ready(server)
+            yield server
+        finally:
+            _stop(process, folder.name)
+
+
+def _require(faults: list[str]) -> None:
+    if faults:
+        raise Unavailable(preflight.complaint(faults))
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((HOST, port))
+    except OSError as error:
+        raise Unavailable(f"cannot listen on port {port}: {os.strerror(error.errno or 0).lower()}") from None
+
+
+def _triton_folder() -> Path:
+    found = importlib.util.find_spec("pytriton")
+    if not (found and found.origin):
+        raise Unavailable("this installation is a client only; to run a server, install postedit[server]")
+    return Path(found.origin).parent / "tritonserver"
+
+
+def _command(models: Path, ports: Ports, folder: Path) -> list[str]:
+    triton, backends = _triton_folder(), folder / "backends"
+    stub = triton / f"python_backend_stubs/3.{sys.version_info.minor}/triton_python_backend_stub"
+    for backend in ("python", "onnxruntime"):
+        (backends / backend).mkdir(parents=True)
+    for path in [*triton.glob("backends/python/*.*"), stub]:
+        shutil.copy(path, backends / "python")  # Triton refuses a link
+    (backends / "onnxruntime/model.py").write_text(_ONNX_BACKEND, encoding="utf-8")
+    key = f"{_ADMIN_APIS}:postedit-admin={secrets.token_hex(16)}"
+    return [
+        str(triton / "bin/tritonserver"),
+        f"--model-repository={models}",
+        f"--backend-directory={backends}",
+        f"--backend-config=python,shm-region-prefix-name={folder.name}-",
+        *(f"--{name}-address={HOST}" for name in ("http", "grpc", "metrics")),
+        *(f"--{name}-port={port}" for name, port in vars(ports).items()),
+        f"--http-restricted-api={key}",
+        f"--grpc-restricted-protocol={key}",
+        f"--exit-timeout-secs={_DRAIN_SECONDS}",
+        "--allow-gpu-metrics=false",
+        "--disable-auto-complete-config",
+    ]
+
+
+def _environment() -> dict[str, str]:
+    libraries = [
+        _triton_folder().parents[1] / "nvidia_pytriton.libs",
+        Path(preflight.libpython() or "").parent,
+    ]
+    return os.environ | {
+        # The stub ignores PYTHONPATH, and finds its environment through PATH.
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]),
+        "LD_LIBRARY_PATH": os.pathsep.join(map(str, libraries)),
+        "GLIBC_TUNABLES": _MALLOC,
+        "OPENBLAS_NUM_THREADS": "1",
+        "TOKENIZERS_PARALLELISM": "false",
+    }
+
+
+def _wait_until_ready(server: Server) -> None:
+    deadline = time.monotonic() + _START_SECONDS
+    while time.monotonic() < deadline:
+        if server.process.poll() is not None:
+            raise server.failure()
+        connection = http.client.HTTPConnection(HOST, server.ports.http, timeout=1)
+        with contextlib.suppress(OSError, http.client.HTTPException), contextlib.closing(connection):
+            connection.request("GET", "/v2/health/ready")
+            if connection.getresponse().status == http.HTTPStatus.OK:
+                return
+        time.sleep(0.05)
+    raise Unavailable(f"Triton was not ready after {_START_SECONDS} seconds")
+
+
+def _stop(process: subprocess.Popen[bytes], shared_memory_prefix: str) -> None:
+    try:
+        process.terminate()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(_DRAIN_SECONDS + 5)
+    finally:  # also after a second Ctrl-C
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        for path in Path("/dev/shm").glob(f"{shared_memory_prefix}-*"):
+            path.unlink(missing_ok=True)
