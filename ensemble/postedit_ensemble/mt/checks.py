@@ -2,11 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 import regex
 
 from postedit.results import Problem, ProblemKind
-from postedit_ensemble.mt.formality import forms_of_address
+from postedit_ensemble.mt.formality import wrong_address
 from postedit_ensemble.text import numbers
 from postedit_ensemble.text.protect import MARKER
 
@@ -23,16 +24,23 @@ class Brief:
     source: str
     source_lang: str
     target_lang: str
-    formality: str | None
+    formality: str | None = None
+    ordered: tuple[str, ...] = ()  # the markers that must stay in this order
 
-    @property
-    def unmarked(self) -> str:
+    def compare_numbers(self, draft: str) -> tuple[list[numbers.Number], list[str]]:
+        return numbers.compare(self._numbered, MARKER.sub("#", draft), self.target_lang) if self.source_lang == "en" else ([], [])
+
+    def respelt(self, draft: str) -> str:
+        return numbers.respelt(self._numbered, draft, self.target_lang) if self.source_lang == "en" else draft
+
+    @cached_property
+    def _numbered(self) -> str:
         return MARKER.sub("#", self.source)
 
 
 def problems(brief: Brief, draft: str) -> list[Problem]:
     source, found = brief.source, []
-    if not any(map(str.isalnum, draft)):
+    if not any(map(str.isalpha, MARKER.sub("", draft))):
         return [Problem(ProblemKind.EMPTY)]
     if _loops(source, draft):
         found.append(Problem(ProblemKind.LOOP))
@@ -44,21 +52,23 @@ def problems(brief: Brief, draft: str) -> list[Problem]:
     found += [
         Problem(ProblemKind.MISPLACED_SPAN, marker) for marker in (wanted - written) + (written - wanted)
     ]
-    if brief.source_lang == "en":
-        lost, invented = numbers.compare(brief.unmarked, MARKER.sub("#", draft), brief.target_lang)
-        found += [Problem(ProblemKind.LOST_NUMBER, number.text) for number in lost]
-        found += [Problem(ProblemKind.INVENTED_NUMBER, number) for number in invented]
+    if wanted == written:
+        order = zip(brief.ordered, (marker for marker in written if marker in brief.ordered), strict=True)
+        found += [Problem(ProblemKind.MISPLACED_SPAN, due) for due, marker in order if marker != due][:1]
+    lost, invented = brief.compare_numbers(draft)
+    found += [Problem(ProblemKind.LOST_NUMBER, number.text) for number in lost]
+    found += [Problem(ProblemKind.INVENTED_NUMBER, number) for number in invented]
     if source.count('"') // 2 > draft.count('"') // 2:
         found.append(Problem(ProblemKind.LOST_QUOTES))
-    if brief.formality and forms_of_address(source, draft) - {brief.formality}:
+    if brief.formality and wrong_address(source, brief.formality).search(draft):
         found.append(Problem(ProblemKind.FORMALITY))
     return found
 
 
 def copied_words(source: str, draft: str) -> list[str]:
     """The words that show a draft to be the source again, and no mere list of names."""
-    words, written = _WORD.findall(MARKER.sub("", source)), set(_WORD.findall(draft.lower()))
-    same = [word for word in words if word.lower() in written]
+    words, written = _WORD.findall(MARKER.sub("", source)), set(_WORD.findall(draft))
+    same = [word for word in words if word in written or word.lower() in written]
     if len(words) < 2 or len(same) < 0.85 * len(words):
         return []
     return [

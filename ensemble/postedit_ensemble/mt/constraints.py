@@ -7,13 +7,13 @@ import regex
 
 from postedit.results import ProblemKind
 from postedit_ensemble.mt import checks
-from postedit_ensemble.mt.formality import ADDRESS
+from postedit_ensemble.mt.formality import wrong_address
 from postedit_ensemble.mt.vocabulary import Vocabulary
 from postedit_ensemble.search.beam import Tokens
-from postedit_ensemble.text import numbers
 from postedit_ensemble.text.protect import MARKER
 
 _UNFINISHED_WORD = regex.compile(r"(?r)[\w.,:]*$")
+_OPEN_NUMBER = regex.compile(r"(?r)\d[\d.,: ]*(?:Uhr |h |US)?-?$")  # a currency, minutes or more digits may follow
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,7 @@ class Repair:
         problems = checks.problems(brief, draft)
         kinds = {problem.kind for problem in problems}
         required = Counter((marker, regex.compile(rf"{marker}(?!\d)")) for marker in sorted(self._markers))
-        if brief.source_lang == "en":
-            required.update(
-                (n.spelling, n.pattern) for n in numbers.numbers(brief.unmarked, brief.target_lang)
-            )
+        required.update((number.spelling, number.pattern) for number in brief.compare_numbers("")[0])
         if ProblemKind.LOST_QUOTES in kinds:
             required['"', regex.compile('"')] = brief.source.count('"')
         self._phrases = [
@@ -43,22 +40,17 @@ class Repair:
             for (text, pattern), times in required.items()
         ]
         self.tokens = [token for phrase in self._phrases for token in phrase.tokens]
-        words = checks.copied_words(brief.source, draft)
-        words += [
-            p.text for p in problems if p.kind is ProblemKind.INVENTED_NUMBER and p.text not in brief.source
-        ]
-        banned = [rf"(?i:(?<![\w.,]){regex.escape(word)}(?![.,]?\w))" for word in words]
-        banned += [form.pattern for name, form in ADDRESS.items() if brief.formality not in (None, name)]
-        self._banned = regex.compile("|".join(banned) or "(?!)")
+        copied = [rf"(?i:\b{regex.escape(word)}\b)" for word in checks.copied_words(brief.source, draft)]
+        self._banned = regex.compile("|".join([*copied, wrong_address(brief.source, brief.formality).pattern]))
+        self._spoilt: dict[str, bool] = {}
+        self._most_quotes = max(brief.source.count('"'), draft.count('"'))
         self._no_repeats = ProblemKind.LOOP in kinds
 
     def progress(self, written: Tokens) -> int | None:
-        text = self._vocabulary.decode(written)
+        text = self._brief.respelt(self._vocabulary.decode(written))
         if written[-1] == self._vocabulary.card.end:
             return None if checks.problems(self._brief, text) else 0
-        settled = _UNFINISHED_WORD.sub("", text, count=1)
-        markers = [match[0] for match in MARKER.finditer(settled)]
-        if self._banned.search(settled) or len(markers) > len(self._markers.intersection(markers)):
+        if self._is_spoilt(_UNFINISHED_WORD.sub("", text, count=1)):
             return None
         if self._no_repeats and written[-3:] in zip(written[:-3], written[1:], written[2:], strict=False):
             return None
@@ -67,8 +59,22 @@ class Repair:
         return done + max((_begun(written, p.tokens) for p, count in counts if count < p.times), default=0)
 
     def wanted(self, written: Tokens) -> list[int]:
-        counts = self._counts(self._vocabulary.decode(written))
+        counts = self._counts(self._brief.respelt(self._vocabulary.decode(written)))
         return [p.tokens[_begun(written, p.tokens)] for p, count in counts if count < p.times and p.tokens]
+
+    def _is_spoilt(self, text: str) -> bool:
+        """Whether no way of going on could mend this beginning. Many hypotheses share one."""
+        if text not in self._spoilt:
+            markers = [match[0] for match in MARKER.finditer(text)]
+            ordered = tuple(marker for marker in markers if marker in self._brief.ordered)
+            self._spoilt[text] = bool(
+                self._banned.search(text)
+                or text.count('"') > self._most_quotes
+                or len(markers) > len(self._markers.intersection(markers))
+                or ordered != self._brief.ordered[: len(ordered)]
+                or self._brief.compare_numbers(_OPEN_NUMBER.sub("", text, count=1))[1]
+            )
+        return self._spoilt[text]
 
     def _counts(self, text: str) -> list[tuple[_Phrase, int]]:
         return [(phrase, min(phrase.times, len(phrase.pattern.findall(text)))) for phrase in self._phrases]

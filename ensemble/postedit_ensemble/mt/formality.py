@@ -1,5 +1,7 @@
 """How German text addresses its reader."""
 
+from functools import lru_cache
+
 import regex
 
 # At the start of a sentence, Sie and Ihr may as well mean she, they and her.
@@ -17,3 +19,14 @@ def forms_of_address(source: str, target: str) -> set[str]:
     if _OPENING_ADDRESS.match(target) and _READER.search(source) and not _OTHERS.search(source):
         found.add("formal")
     return found
+
+
+@lru_cache(64)
+def wrong_address(source: str, formality: str | None) -> regex.Pattern[str]:
+    """What a translation of `source` must not have, if it is to have that formality."""
+    wrong = [pattern.pattern for name, pattern in ADDRESS.items() if formality not in (None, name)]
+    if formality and _READER.search(source) and not _OTHERS.search(source):  # these can only mean the reader
+        wrong.append(r"\b(?:[Ss]ie|Ihnen|[Ii]hr(?:e[mnrs]?)?)\b" if formality == "informal" else r"\bihr\b")
+    elif formality == "informal" and _READER.search(" ".join(source.split()[:2])):
+        wrong.append(f"^{_OPENING_ADDRESS.pattern}")
+    return regex.compile("|".join(wrong) or "(?!)")

@@ -64,7 +64,7 @@ class Translator:
         return first
 
     def _draft(self, brief: checks.Brief, found: Hypothesis) -> Draft:
-        text = self.vocabulary.decode(found.tokens)
+        text = brief.respelt(self.vocabulary.decode(found.tokens))
         problems, loop = checks.problems(brief, text), Problem(ProblemKind.LOOP)
         if found.tokens[-1:] != (self.vocabulary.card.end,) and loop not in problems:
             problems.append(loop)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from postedit.errors import Overloaded
 from postedit.results import Problem, ProblemKind
+from postedit.wire import TranslateOptions
 from postedit_ensemble import futures
 from postedit_ensemble.mt.checks import Brief
 from postedit_ensemble.mt.translator import Draft, Translator
@@ -26,7 +27,7 @@ class Translate:
         }
         for translator in self._translators.values():  # so that Numba compiles before the server is ready
             end = translator.vocabulary.card.end
-            translator.translate([(Brief("1", "", "", None), [end])], 1, math.inf)[0].result()
+            translator.translate([(Brief("1", "", ""), [end])], 1, math.inf)[0].result()
 
     def __call__(self, inputs: Tensors, _: dict[str, object]) -> Future[Tensors]:
         work = Work.unpack(inputs)
@@ -36,16 +37,12 @@ class Translate:
         work.models["mt"] = translator.vocabulary.card.revision
         # A sentence that a document repeats is translated once.
         tokens = {
-            part.text: ids
+            _brief(part, options): ids
             for sentence in work.sentences
             for part, ids in zip(sentence.parts, sentence.tokens, strict=True)
             if part.has_words
         }
-        items = [
-            (Brief(text, options.source_lang, options.target_lang, options.formality), ids)
-            for text, ids in tokens.items()
-        ]
-        drafts = futures.gather(translator.translate(items, options.beam, work.deadline))
+        drafts = futures.gather(translator.translate(list(tokens.items()), options.beam, work.deadline))
         return futures.then(drafts, lambda drafts: _finish(work, dict(zip(tokens, drafts, strict=True))))
 
     def metrics(self) -> dict[str, int]:
@@ -61,10 +58,15 @@ class Translate:
             translator.engine.close()
 
 
-def _finish(work: Work, drafts: dict[str, Draft]) -> Tensors:
+def _brief(part: Part, options: TranslateOptions) -> Brief:
+    ordered = tuple(marker(index) for index, span in enumerate(part.kept) if span.is_ordered)
+    return Brief(part.text, options.source_lang, options.target_lang, options.formality, ordered)
+
+
+def _finish(work: Work, drafts: dict[Brief, Draft]) -> Tensors:
     for sentence in work.sentences:
         if parts := sentence.parts:
-            own = [drafts.get(part.text, Draft(part.text, [])) for part in parts]
+            own = [drafts.get(_brief(part, work.options), Draft(part.text, [])) for part in parts]
             sentence.target = target_of(
                 sentence.source, parts, [d.text for d in own], work.options.target_lang
             )

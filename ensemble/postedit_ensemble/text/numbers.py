@@ -1,12 +1,13 @@
 """Whether the numbers of an English source are in its target, however that language spells them."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import regex
 
 _NUMBER = regex.compile(
-    r"""(?P<hour>[01]?\d)(?:[:.](?P<minute>[0-5]\d))?(?=\ ?(?P<half>[ap])\.?m\b)
+    r"""(?<!\w)(?P<currency>[€$£¥])(?P<sum>\d++)(?![.,]\d|\w|\ ?(?:[-–]|to\b|[mb]n?\b|(?:[mb]|tr)illion|thousand))
+    | (?P<hour>[01]?\d)(?:[:.](?P<minute>[0-5]\d))?(?=\ ?(?P<half>[ap])\.?m\b)
     | (?P<hour>[012]?\d):(?P<minute>[0-5]\d)(?![:\d])
     | (?P<whole>\d{1,3}(?:,\d{3})+(?!\d)|\d++)(?:\.(?P<fraction>\d++)(?!\.\d))?+(?P<more>(?:\.\d++)*+)""",
     regex.VERBOSE | regex.IGNORECASE | regex.ASCII,
@@ -20,6 +21,7 @@ _IN_WORDS = regex.compile(
     regex.VERBOSE | regex.IGNORECASE,
 )
 _MONTH = regex.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)")
+_CURRENCIES = {"€": "Euros?|EUR", "$": "(?:US[- ]?)?(?:Dollars?|D)", "£": "Pfund|livres?|GBP", "¥": "Yens?"}
 _GROUPING = {"de": ".", "fr": " "}
 
 
@@ -30,10 +32,12 @@ class Number:
     pattern: regex.Pattern[str]  # every spelling that counts
 
 
+@lru_cache(1024)  # a search under constraints asks again at each step
 def numbers(source: str, language: str) -> list[Number]:
     found = []
     for match in _NUMBER.finditer(source):
-        spelling, pattern = _time(match) if match["hour"] else _quantity(match, language)
+        read = _time if match["hour"] else _amount if match["sum"] else partial(_quantity, language=language)
+        spelling, pattern = read(match)
         found.append(Number(match[0], spelling, _whole_number(pattern)))
     return sorted(found, key=lambda number: -len(number.text))  # so that 5 cannot claim a part of 5.5
 
@@ -50,9 +54,24 @@ def compare(source: str, target: str, language: str) -> tuple[list[Number], list
     return lost, extra if len(extra) > explained else []
 
 
+def respelt(source: str, target: str, language: str) -> str:
+    """A number that the model copied gets the language's spelling, and a round amount the source's."""
+    for number in numbers(source, language):
+        if number.text[0] in _CURRENCIES:
+            target = number.pattern.sub(number.text, target)
+        elif "," in number.text and not number.pattern.search(target):
+            target = _whole_number(regex.escape(number.text)).sub(number.spelling, target)
+    return target
+
+
 @lru_cache(4096)
 def _whole_number(pattern: str) -> regex.Pattern[str]:
     return regex.compile(rf"(?<!\d)(?:{pattern})(?!\d)")
+
+
+def _amount(match: regex.Match[str]) -> tuple[str, str]:
+    sign, digits = regex.escape(match["currency"]), rf"{match['sum']}(?![.,]\d)"
+    return match[0], rf"{sign} ?{digits}|(?<!\d[.,]){digits}[ -]?(?:{sign}|(?i:{_CURRENCIES[match['currency']]})\b)"
 
 
 def _time(match: regex.Match[str]) -> tuple[str, str]:

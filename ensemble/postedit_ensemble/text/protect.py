@@ -40,12 +40,13 @@ _KINDS = {
     "markup": r"""
         </?[A-Za-z\d][^<>]{0,300}> | &(?:[a-z]{2,8}|\#\d+|\#x[\da-fA-F]+); | \\[nrt]
         | \*{2,}+ | (?<!\S)\*(?=\w) | (?<=\S)\*""",
-    "amount": r"(?<!\w)[€$£¥]\d++(?![.,]\d|\w|[ -]?(?:[mb]illion|trillion|thousand|[mb]n?\b)) | [§©¶]+\ ?\d++(?![.,]\d|\w)",
+    "reference": r"[§©¶]+\ ?\d++(?![.,]\d|\w)",
     "emoji": EMOJI,
     "no word": r"(?<!\w)[\p{Latin}\d]{41,}+ | (?P<sign>[-=_~\#+])(?P=sign){2,}+",
     "marker": r"(?<!\w)\w*X\d\w*+",
 }
 _PROTECTED = regex.compile("|".join(f"(?:{kind}\n)" for kind in _KINDS.values()), regex.VERBOSE)
+_ORDERED = regex.compile(r"</?\w[^<>]*>|\*|\{(?::[^{}]*)?\}|(?<![\w%])%[-+#\d.]*[a-z@]")
 # Words in Latin letters are names to keep whole; a run in another script stands alone, even with no space.
 _UNIT = regex.compile(r"[\p{Latin}\d][\p{Latin}\d\pM\p{No}]*+|(?:[^\P{L}\p{Latin}]|\pM)++|\S")
 
@@ -55,6 +56,11 @@ class Protected:
     text: str
     glued_left: bool  # to a word, from which the marker had to be set apart
     glued_right: bool
+
+    @property
+    def is_ordered(self) -> bool:
+        """Tags, and placeholders that are filled by position, break if they change places."""
+        return bool(_ORDERED.search(self.text))
 
 
 def marker(index: int) -> str:
@@ -96,20 +102,23 @@ def renumbered(masked: str, kept: list[Protected]) -> tuple[str, list[Protected]
 
 
 def unmask(text: str, kept: list[Protected]) -> str:
-    """Puts each span back exactly once: a repeated marker is dropped, and a lost span goes to the end."""
-    waiting = dict(enumerate(kept, 1))
+    """Puts each span back exactly once, whatever the model did: a repeated marker is dropped, a lost one
+    goes to the end, and those that must keep their order get it back."""
+    written = {match[0] for match in MARKER.finditer(text)}
+    if lost := [marker(index) for index in range(len(kept)) if marker(index) not in written]:
+        body = text.rstrip(".!?")
+        text = " ".join([body, *lost]).lstrip() + text[len(body) :]
+    waiting = {marker(index): span for index, span in enumerate(kept)}
+    in_order = (span for span in kept if span.is_ordered)
 
     def restore(match: regex.Match[str]) -> str:
-        span = waiting.pop(int(match[2]), None)
+        span = waiting.pop(f"X{match[2]}", None)
         if span is None:
             return match[3] if match[1] else ""
+        span = next(in_order) if span.is_ordered else span
         return match[1] * (not span.glued_left) + span.text + match[3] * (not span.glued_right)
 
-    text = regex.sub(rf"( ?){MARKER.pattern}( ?)", restore, text)
-    if not waiting:
-        return text
-    body = text.rstrip(".!?")
-    return " ".join([body, *(span.text for span in waiting.values())]).lstrip() + text[len(body) :]
+    return regex.sub(rf"( ?){MARKER.pattern}( ?)", restore, text)
 
 
 def _foreign_spans(text: str, alphabet: Container[str]) -> list[Span]:

@@ -35,10 +35,14 @@ def sentence_spans(text: str, language: str) -> list[Span]:
 
 
 def _without_protected(text: str) -> str:
-    """The same length, with a plain word for each protected span, since no sentence ends inside one."""
+    """The same length, with a plain word for each protected span, since no sentence ends inside one.
+
+    A line break that a program's string spells out is layout, as a real one is.
+    """
     pieces, done = [], 0
     for start, end in protected_spans(text):
-        pieces += [text[done:start], "X".ljust(end - start, "x")]
+        separates = text[start:end] in ("\\n", "\\r", "\\t") and not text[end : end + 1].islower()
+        pieces += [text[done:start], "\t\t" if separates else "X".ljust(end - start, "x")]
         done = end
     return "".join(pieces) + text[done:]
 
