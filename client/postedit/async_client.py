@@ -73,9 +73,7 @@ class AsyncClient:
     @overload
     async def estimate(self, source: str, target: str, **options: Unpack[CallOptions]) -> Segment: ...
     @overload
-    async def estimate(
-        self, source: Texts, target: Texts, **options: Unpack[CallOptions]
-    ) -> list[Segment]: ...
+    async def estimate(self, source: Texts, target: Texts, **options: Unpack[CallOptions]) -> list[Segment]: ...
     async def estimate(
         self, source: str | Texts, target: str | Texts, **options: Unpack[CallOptions]
     ) -> Segment | list[Segment]:
@@ -96,9 +94,7 @@ class AsyncClient:
         result: type[_Result],
     ) -> list[_Result]:
         """Sends the items in requests of a good size, several at a time."""
-        options = wire.parse_options(
-            {k: v for k, v in given.items() if k not in ("timeout", "progress")}, accepted
-        )
+        options = wire.parse_options({k: v for k, v in given.items() if k not in ("timeout", "progress")}, accepted)
         clock, timeout, progress = (
             asyncio.get_running_loop().time,
             given.get("timeout"),
@@ -136,9 +132,7 @@ class AsyncClient:
         self._transport = transport = self._transport or transports.connect(self._url)
         for attempt in itertools.count():
             # Triton cannot cancel a step that is running, so the deadline travels with the request.
-            parameters = msgspec.to_builtins(options) | {
-                "timeout_ms": max(1, int(1000 * (deadline - clock())))
-            }
+            parameters = msgspec.to_builtins(options) | {"timeout_ms": max(1, int(1000 * (deadline - clock())))}
             pause = random.uniform(0.5, 1) * min(_FIRST_PAUSE * 2 ** min(attempt, 10), _LONGEST_PAUSE)
             try:
                 async with asyncio.timeout_at(deadline):

@@ -18,7 +18,8 @@ FENCE = re.compile(r"^[ \t]*```[^`\n]*$", re.MULTILINE)  # opens or closes a blo
 
 def split(text: str) -> list[str]:
     """Parts that join to `text`, each within the server's limit."""
-    parts, start, seen, fences = [], 0, 0, 0
+    parts: list[str] = []
+    start = seen = fences = 0
     for cut in _SAFE_CUT.finditer(text):
         if cut.end() - start >= REQUEST_CHARACTERS:
             fences += len(FENCE.findall(text, seen, cut.end()))

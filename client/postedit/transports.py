@@ -49,9 +49,7 @@ class Grpc:
             with contextlib.suppress(RuntimeError):  # the loop closed after the call was cancelled
                 loop.call_soon_threadsafe(answers.put_nowait, (result, error))
 
-        call = self._client.async_infer(
-            model, callback=answered, **_request(self._triton, columns, parameters)
-        )
+        call = self._client.async_infer(model, callback=answered, **_request(self._triton, columns, parameters))
         try:
             result, error = await answers.get()
         finally:

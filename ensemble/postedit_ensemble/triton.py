@@ -48,17 +48,12 @@ class StepModel:
             parameters = json.loads(request.parameters())
         except ValueError:
             raise InvalidInput("an option is not valid UTF-8") from None
-        return self._step(
-            {tensor.name(): tensor.as_numpy().copy() for tensor in request.inputs()}, parameters
-        )
+        return self._step({tensor.name(): tensor.as_numpy().copy() for tensor in request.inputs()}, parameters)
 
     def _report(self) -> None:
         read: Callable[[], dict[str, int]] = getattr(self._step, "metrics", dict)
         last = dict.fromkeys(read(), 0)
-        kinds = {
-            name: pb.MetricFamily.COUNTER if name.endswith("_total") else pb.MetricFamily.GAUGE
-            for name in last
-        }
+        kinds = {name: pb.MetricFamily.COUNTER if name.endswith("_total") else pb.MetricFamily.GAUGE for name in last}
         families = {name: pb.MetricFamily(name, name.replace("_", " "), kind) for name, kind in kinds.items()}
         metrics = {name: family.Metric() for name, family in families.items()}
         while metrics and not self._stopping.wait(_METRICS_SECONDS):
@@ -96,9 +91,7 @@ def _triton_error(error: Exception) -> Any:
     if isinstance(error, InvalidInput):
         return pb.TritonError(str(error), pb.TritonError.INVALID_ARG)
     if isinstance(error, Overloaded | Timeout | Unavailable):
-        prefix = (
-            OVERLOADED if isinstance(error, Overloaded) else EXPIRED if isinstance(error, Timeout) else ""
-        )
+        prefix = OVERLOADED if isinstance(error, Overloaded) else EXPIRED if isinstance(error, Timeout) else ""
         return pb.TritonError(prefix + str(error), pb.TritonError.UNAVAILABLE)
     # The log gets the place but not the message, which may quote a user's text.
     pb.Logger.log_error("".join([*traceback.format_tb(error.__traceback__), type(error).__name__]))

@@ -52,11 +52,7 @@ def _write_whole(folder: Path, write: Callable[[Path], None]) -> None:
     partial.mkdir()
     try:
         write(partial)
-        sizes = {
-            str(path.relative_to(partial)): path.stat().st_size
-            for path in partial.rglob("*")
-            if path.is_file()
-        }
+        sizes = {str(path.relative_to(partial)): path.stat().st_size for path in partial.rglob("*") if path.is_file()}
         (partial / _MANIFEST).write_text(json.dumps(sizes), encoding="utf-8")
         for name in [*sizes, _MANIFEST]:  # or a power cut could leave the new name on empty files
             with (partial / name).open("rb") as file:

@@ -38,9 +38,7 @@ def _view(
     storage: NDArray[Any], offset: int, shape: tuple[int, ...], strides: tuple[int, ...], *_: object
 ) -> NDArray[Any]:
     size = storage.itemsize
-    return np.ndarray(
-        shape, storage.dtype, storage, offset * size, tuple(stride * size for stride in strides)
-    )
+    return np.ndarray(shape, storage.dtype, storage, offset * size, tuple(stride * size for stride in strides))
 
 
 def load(path: Path) -> dict[str, NDArray[Any]]:

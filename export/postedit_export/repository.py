@@ -17,9 +17,7 @@ _PACKAGE = Path(__file__).parent
 _TEMPLATE = _PACKAGE / "model_repository"
 
 
-def build(
-    mt_models: list[str], adapters: Path | None = None, before_work: Callable[[], None] = lambda: None
-) -> Path:
+def build(mt_models: list[str], adapters: Path | None = None, before_work: Callable[[], None] = lambda: None) -> Path:
     """The folder to give Triton as --model-repository. `before_work` runs only if it has to be built."""
     models = translators.resolve(mt_models, adapters)
     qe_adapter = translators.adapter_file("qe", adapters)

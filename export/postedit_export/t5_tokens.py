@@ -13,7 +13,7 @@ LETTERS = ("Ä", "Ö")
 NEW_PIECES = (*LETTERS, *(f"▁{token}" for token in TERM_TOKENS))
 
 
-def extended_tokenizer(base: Path) -> Tokenizer:
+def t5_tokenizer(base: Path, extended: bool = True) -> Tokenizer:
     description = json.loads((base / "tokenizer.json").read_text(encoding="utf-8"))
-    description["model"]["vocab"] += [[piece, -10.0] for piece in NEW_PIECES]
+    description["model"]["vocab"] += [[piece, -10.0] for piece in NEW_PIECES if extended]
     return Tokenizer.from_str(json.dumps(description))

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
-from tokenizers import Tokenizer
 
 from postedit.errors import InvalidInput
 from postedit_ensemble.mt import prompts
 from postedit_ensemble.mt.vocabulary import CARD_FILE, SOURCE_SPM, TARGET_SPM, TOKENIZER_FILE, Card
 from postedit_export import bases, builds
 from postedit_export.graphs import marian, t5
-from postedit_export.t5_tokens import extended_tokenizer
+from postedit_export.t5_tokens import t5_tokenizer
 from postedit_export.weights import ADAPTERS, WEIGHT_FILES
 
 _MARIAN_FILES = ("config.json", "tokenizer_config.json", "vocab.json", SOURCE_SPM, TARGET_SPM)
@@ -36,19 +35,15 @@ class T5:
     def export(self, folder: Path) -> None:
         base = self.base.fetch()
         t5.export(base, self.adapter, folder)
-        tokenizer = (
-            extended_tokenizer(base) if self.adapter else Tokenizer.from_file(str(base / TOKENIZER_FILE))
-        )
+        tokenizer = t5_tokenizer(base, extended=bool(self.adapter))
         tokenizer.save(str(folder / TOKENIZER_FILE))
         tasks = {
-            formality: tokenizer.encode(
-                prompts.task(self.target_lang, formality), add_special_tokens=False
-            ).ids
+            formality: tokenizer.encode(prompts.task(self.target_lang, formality), add_special_tokens=False).ids
             for formality in (["", "formal", "informal"] if self.adapter else [""])
         }
-        pieces = [tokenizer.id_to_token(token) for token in range(tokenizer.get_vocab_size())]
+        ids = tokenizer.get_vocab()
         _write_card(
-            folder, Card(self.revision, "en", self.target_lang, tasks, tokenizer.token_to_id("</s>"), pieces)
+            folder, Card(self.revision, "en", self.target_lang, tasks, ids["</s>"], sorted(ids, key=ids.__getitem__))
         )
 
 
@@ -73,13 +68,9 @@ class Marian:
         prompt = [ids[piece] for piece in choices if piece == f">>{self.target_lang}<<"]
         if len(choices) > 1 and not prompt:
             known = ", ".join(choice.strip("<>") for choice in choices)
-            raise InvalidInput(
-                f"{self.revision} has several target languages; name one as MODEL:TARGET ({known})"
-            )
+            raise InvalidInput(f"{self.revision} has several target languages; name one as MODEL:TARGET ({known})")
         pieces = sorted(ids, key=ids.__getitem__)
-        _write_card(
-            folder, Card(self.revision, self.source_lang, self.target_lang, {"": prompt}, ids["</s>"], pieces)
-        )
+        _write_card(folder, Card(self.revision, self.source_lang, self.target_lang, {"": prompt}, ids["</s>"], pieces))
 
 
 def resolve(names: list[str], adapters: Path | None = None) -> list[T5 | Marian]:

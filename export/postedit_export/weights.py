@@ -21,9 +21,7 @@ class Weights:
     to put at `LAYER.row_ids`."""
 
     def __init__(self, folder: Path, adapter: Path | None = None) -> None:
-        path = next(
-            (folder / name for name in WEIGHT_FILES if (folder / name).exists()), folder / WEIGHT_FILES[0]
-        )
+        path = next((folder / name for name in WEIGHT_FILES if (folder / name).exists()), folder / WEIGHT_FILES[0])
         self._read: Callable[[str], Floats]
         try:
             if path.suffix == ".bin":
@@ -35,9 +33,7 @@ class Weights:
             path = adapter or path
             self.adapter = load_file(adapter) if adapter else {}
         except (OSError, EOFError, ValueError, SafetensorError, UnpicklingError) as error:
-            raise Unavailable(
-                f"{path.resolve()} is cut off or damaged ({error}); delete or replace it"
-            ) from error
+            raise Unavailable(f"{path.resolve()} is cut off or damaged ({error}); delete or replace it") from error
 
     def __contains__(self, name: str) -> bool:
         return name in self._names

@@ -43,7 +43,7 @@ def main() -> None:
             BAD_INPUT if error.filename else FAILED,
         )
     except ModuleNotFoundError as error:
-        extra = "train" if sys.argv[1] == "train" else "server"
+        extra = "train" if sys.argv[1] == "train" or error.name == "torch" else "server"
         _fail(f"{error.name} is not installed; this command needs postedit[{extra}]", FAILED)
 
 

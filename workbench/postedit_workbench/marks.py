@@ -42,8 +42,8 @@ def report(label: str, segment: Segment, colour: bool) -> Text:
     """A segment's quality and source, and under them its marked target."""
     quality = "" if segment.quality is None else f"{segment.quality:.0%}"
     heading = f"{label}{quality:>4}  "
-    lines = [(heading, "bold"), (printable(segment.source), "dim"), "\n", " " * len(heading)]
-    return Text.assemble(*lines, marked(segment, colour))
+    source = Text.assemble((heading, "bold"), (printable(segment.source), "dim"))
+    return Text.assemble(source, "\n", " " * len(heading), marked(segment, colour))
 
 
 def _style(error: float) -> str:

@@ -24,11 +24,7 @@ def libpython() -> Path | None:
 def python_faults() -> list[str]:
     if sys.version_info[:2] not in ((3, 11), (3, 12)):
         return [f"Python 3.11 or 3.12 (this is {platform.python_version()})"]
-    return (
-        []
-        if libpython()
-        else ["a Python with its shared library (on Debian and Ubuntu, install libpython3-dev)"]
-    )
+    return [] if libpython() else ["a Python with its shared library (on Debian and Ubuntu, install libpython3-dev)"]
 
 
 def platform_faults() -> list[str]:
@@ -48,9 +44,7 @@ def platform_faults() -> list[str]:
 
 
 def disk_faults(folder: Path, needed: int) -> list[str]:
-    free = shutil.disk_usage(
-        next(path for path in [folder, *folder.absolute().parents] if path.exists())
-    ).free
+    free = shutil.disk_usage(next(path for path in [folder, *folder.absolute().parents] if path.exists())).free
     return [] if free >= needed else [f"{needed / GB:.2g} GB free for {folder} (there are {free / GB:.2g})"]
 
 

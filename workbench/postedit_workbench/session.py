@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from rich.console import Console
@@ -34,6 +34,7 @@ MtModels = Annotated[
         help="t5-base (the default), t5-small, or a Marian model by hub name or folder. Repeat it for more pairs.",
     ),
 ]
+T5Model = Annotated[Literal["t5-base", "t5-small"], typer.Option(envvar="POSTEDIT_MT_MODEL")]
 Adapters = Annotated[
     Path | None,
     typer.Option(

@@ -37,14 +37,10 @@ def read_lines(path: Path) -> list[str]:
 def check_output(output: Path, source: Path) -> None:
     """Before the work, so that none is wasted."""
     if output.is_dir() or not output.parent.is_dir():
-        raise InvalidInput(
-            f"cannot write {output}: " + ("it is a folder" if output.is_dir() else "no such folder")
-        )
+        raise InvalidInput(f"cannot write {output}: " + ("it is a folder" if output.is_dir() else "no such folder"))
     if not os.access(output if output.exists() else output.parent, os.W_OK):
         raise InvalidInput(f"cannot write {output}: permission denied")
-    if output.is_file() and os.path.samestat(
-        output.stat(), os.fstat(0) if source == STANDARD else source.stat()
-    ):
+    if output.is_file() and os.path.samestat(output.stat(), os.fstat(0) if source == STANDARD else source.stat()):
         raise InvalidInput(f"{output} is the input, which is never overwritten")
 
 

@@ -28,7 +28,11 @@ class Brief:
     ordered: tuple[str, ...] = ()  # the markers that must stay in this order
 
     def compare_numbers(self, draft: str) -> tuple[list[numbers.Number], list[str]]:
-        return numbers.compare(self._numbered, MARKER.sub("#", draft), self.target_lang) if self.source_lang == "en" else ([], [])
+        return (
+            numbers.compare(self._numbered, MARKER.sub("#", draft), self.target_lang)
+            if self.source_lang == "en"
+            else ([], [])
+        )
 
     def respelt(self, draft: str) -> str:
         return numbers.respelt(self._numbered, draft, self.target_lang) if self.source_lang == "en" else draft
@@ -49,9 +53,7 @@ def problems(brief: Brief, draft: str) -> list[Problem]:
     if len(draft) < 0.6 * len(source) - 10 and draft.count(" ") < 0.6 * source.count(" "):
         found.append(Problem(ProblemKind.TOO_SHORT))
     wanted, written = (Counter(match[0] for match in MARKER.finditer(text)) for text in (source, draft))
-    found += [
-        Problem(ProblemKind.MISPLACED_SPAN, marker) for marker in (wanted - written) + (written - wanted)
-    ]
+    found += [Problem(ProblemKind.MISPLACED_SPAN, marker) for marker in (wanted - written) + (written - wanted)]
     if wanted == written:
         order = zip(brief.ordered, (marker for marker in written if marker in brief.ordered), strict=True)
         found += [Problem(ProblemKind.MISPLACED_SPAN, due) for due, marker in order if marker != due][:1]
@@ -71,9 +73,7 @@ def copied_words(source: str, draft: str) -> list[str]:
     same = [word for word in words if word in written or word.lower() in written]
     if len(words) < 2 or len(same) < 0.85 * len(words):
         return []
-    return [
-        w for w in same if len(w) > 1 and w not in _ALSO_GERMAN and (w.islower() or _ENGLISH.fullmatch(w))
-    ]
+    return [w for w in same if len(w) > 1 and w not in _ALSO_GERMAN and (w.islower() or _ENGLISH.fullmatch(w))]
 
 
 def _loops(source: str, draft: str) -> bool:

@@ -36,8 +36,7 @@ class Repair:
         if ProblemKind.LOST_QUOTES in kinds:
             required['"', regex.compile('"')] = brief.source.count('"')
         self._phrases = [
-            _Phrase(tuple(vocabulary.target(text)), pattern, times)
-            for (text, pattern), times in required.items()
+            _Phrase(tuple(vocabulary.target(text)), pattern, times) for (text, pattern), times in required.items()
         ]
         self.tokens = [token for phrase in self._phrases for token in phrase.tokens]
         copied = [rf"(?i:\b{regex.escape(word)}\b)" for word in checks.copied_words(brief.source, draft)]
@@ -52,7 +51,7 @@ class Repair:
             return None if checks.problems(self._brief, text) else 0
         if self._is_spoilt(_UNFINISHED_WORD.sub("", text, count=1)):
             return None
-        if self._no_repeats and written[-3:] in zip(written[:-3], written[1:], written[2:], strict=False):
+        if self._no_repeats and any(written[at : at + 3] == written[-3:] for at in range(len(written) - 3)):
             return None
         counts = self._counts(text)
         done = sum(count * len(phrase.tokens) for phrase, count in counts)

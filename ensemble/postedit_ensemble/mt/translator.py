@@ -13,7 +13,7 @@ from postedit_ensemble.mt.vocabulary import Vocabulary
 from postedit_ensemble.search.batch import Job
 from postedit_ensemble.search.beam import Beam, Hypothesis
 from postedit_ensemble.search.engine import Engine
-from postedit_ensemble.search.network import Network
+from postedit_ensemble.search.network import POSITIONS, Network
 
 _REPAIR_BEAM = 5
 _PLAUSIBLE = -1.0  # the log-probability a token under which a forced draft is worse than a copied name
@@ -25,17 +25,17 @@ class Draft:
     problems: list[Problem]
 
 
+def longest_target(source_pieces: int) -> int:
+    return min(2 * source_pieces + 12, POSITIONS)
+
+
 class Translator:
     def __init__(self, folder: Path, threads: int) -> None:
         self.vocabulary = Vocabulary(folder)
         self.engine = Engine(Network(folder), threads)
 
-    def translate(
-        self, items: list[tuple[checks.Brief, list[int]]], beam: int, deadline: float
-    ) -> list[Future[Draft]]:
-        jobs = [
-            Job(ids, Beam(beam, 2 * len(ids) + 12, self.vocabulary.card.end), deadline) for _, ids in items
-        ]
+    def translate(self, items: list[tuple[checks.Brief, list[int]]], beam: int, deadline: float) -> list[Future[Draft]]:
+        jobs = [Job(ids, Beam(beam, longest_target(len(ids)), self.vocabulary.card.end), deadline) for _, ids in items]
         drafts = [
             futures.then(job.result, partial(self._checked, brief, job))
             for job, (brief, _) in zip(jobs, items, strict=True)
@@ -58,9 +58,7 @@ class Translator:
         if not second.problems:
             return first if kinds == {ProblemKind.COPIED} and found.mean_score < _PLAUSIBLE else second
         if kinds & {ProblemKind.EMPTY, ProblemKind.LOOP}:  # the source is of more use to a reader than that
-            return Draft(
-                brief.source, [p for p in first.problems if p.kind in (ProblemKind.EMPTY, ProblemKind.LOOP)]
-            )
+            return Draft(brief.source, [p for p in first.problems if p.kind in (ProblemKind.EMPTY, ProblemKind.LOOP)])
         return first
 
     def _draft(self, brief: checks.Brief, found: Hypothesis) -> Draft:

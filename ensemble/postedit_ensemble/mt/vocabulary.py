@@ -1,5 +1,6 @@
 """A translation model's languages and tokens."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,13 +30,14 @@ class Vocabulary:
         self._ids = {piece: token for token, piece in enumerate(card.pieces)}
         self._texts = [piece.replace("▁", " ") for piece in card.pieces]
         self._texts[card.end] = ""
+        self._source: Callable[[str], list[str]]
+        self._target: Callable[[str], list[str]]
         if (folder / TOKENIZER_FILE).exists():
             tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
             self._source = self._target = lambda text: tokenizer.encode(text, add_special_tokens=False).tokens
         else:
             self._source, self._target = (
-                SentencePieceProcessor(str(folder / name)).encode_as_pieces
-                for name in (SOURCE_SPM, TARGET_SPM)
+                SentencePieceProcessor(str(folder / name)).encode_as_pieces for name in (SOURCE_SPM, TARGET_SPM)
             )
         # A model for English has met a few letters of other scripts, too few to copy a word in them.
         foreign = regex.compile(r"▁|[^\P{L}\p{Latin}]" if card.source_lang == "en" else "▁")

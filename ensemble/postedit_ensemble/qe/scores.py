@@ -44,4 +44,4 @@ def score(pair: Pair, logits: list[Floats]) -> Scores:
 
 
 def _sigmoid(logits: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(logits / 2)
+    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))

@@ -69,15 +69,16 @@ class Batch:
         for job, seat in self.seats.items():
             count = len(job.beam.live)
             best = [self._named(seat, *next(ranked)) for _ in range(count)]
-            job.beam.advance(Options(best, partial(self._score, seat, logits, totals, first)))
+            try:
+                job.beam.advance(Options(best, partial(self._score, seat, logits, totals, first)))
+            except Exception as error:  # a constraint's fault is its own search's alone
+                job.result.set_exception(error)
             if job.beam.width > 1 and job.beam.live:
                 self._decoder.branch(seat, [hypothesis.parent for hypothesis in job.beam.live])
             first += count
         return len(rows)
 
-    def _named(
-        self, seat: Seat, columns: list[int], scores: list[float], count: int
-    ) -> list[tuple[int, float]]:
+    def _named(self, seat: Seat, columns: list[int], scores: list[float], count: int) -> list[tuple[int, float]]:
         listed = len(self._shortlist)
         return [
             (self._shortlist[column] if column < listed else seat.tokens[column - listed], score)
@@ -85,7 +86,5 @@ class Batch:
         ]
 
     def _score(self, seat: Seat, logits: Floats, totals: Floats, first: int, row: int, token: int) -> float:
-        column = (
-            len(self._shortlist) + seat.tokens.index(token) if token in seat.tokens else self._columns[token]
-        )
+        column = len(self._shortlist) + seat.tokens.index(token) if token in seat.tokens else self._columns[token]
         return float(logits[first + row, column] - totals[first + row])

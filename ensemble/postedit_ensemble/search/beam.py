@@ -83,10 +83,7 @@ class Beam:
 
     def _may_end(self, written: Tokens, place: int) -> bool:
         if self.constraint:
-            return (
-                not self.constraint.wanted(written)
-                and self.constraint.progress((*written, self._end)) is not None
-            )
+            return not self.constraint.wanted(written) and self.constraint.progress((*written, self._end)) is not None
         return place < self.width
 
     def _is_settled(self, going: list[Hypothesis]) -> bool:
@@ -98,7 +95,7 @@ class Beam:
     def _share_out(self, going: list[Hypothesis], constraint: Constraint) -> list[Hypothesis]:
         """Dynamic beam allocation (Post and Vilar 2018): each level of progress keeps its best in turn."""
         taken: dict[int, int] = {}
-        turns = []
+        turns: list[tuple[bool, int, int, Hypothesis]] = []
         for hypothesis in going:
             if (progress := constraint.progress(hypothesis.tokens)) is not None:
                 taken[progress] = taken.get(progress, 0) + 1

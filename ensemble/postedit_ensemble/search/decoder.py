@@ -56,9 +56,7 @@ class Decoder:
         self._source_cells[rows, :length] = cells[:length]
         self._target_cells[rows, : sentence.limit] = own.reshape(sentence.limit, sentence.rows).T
         self._source_lengths[rows], self._lengths[rows] = length, 0
-        extras = [
-            t for t in dict.fromkeys([*sentence.extras, *sentence.source]) if t not in self._shortlisted
-        ]
+        extras = [t for t in dict.fromkeys([*sentence.extras, *sentence.source]) if t not in self._shortlisted]
         extras = extras[: self._extras.shape[1]]
         self._extras[rows] = extras + [-1] * (self._extras.shape[1] - len(extras))
         return Seat(rows, pages, extras)
@@ -68,9 +66,7 @@ class Decoder:
         self._free_rows += seat.rows
 
     def encode(self, seats: list[Seat], sources: list[list[int]]) -> None:
-        cells = [
-            self._source_cells[seat.rows[0], : len(ids)] for seat, ids in zip(seats, sources, strict=True)
-        ]
+        cells = [self._source_cells[seat.rows[0], : len(ids)] for seat, ids in zip(seats, sources, strict=True)]
         self._network.encode(sources, self._cache, np.concatenate(cells))
 
     def feed(self, rows: list[int], tokens: list[list[int]]) -> Floats:

@@ -22,9 +22,7 @@ class Engine:
         self._closing = False
         self.steps = self.rows = 0  # in all, so far
         self._batches = [Batch(network) for _ in range(threads)]
-        self._threads = [
-            threading.Thread(target=self._work, args=[batch], daemon=True) for batch in self._batches
-        ]
+        self._threads = [threading.Thread(target=self._work, args=[batch], daemon=True) for batch in self._batches]
         for thread in self._threads:
             thread.start()
 
@@ -58,7 +56,8 @@ class Engine:
             except Exception as error:  # the thread must live on, and nobody may be left waiting
                 for job in list(batch.seats):
                     batch.leave(job)
-                    job.result.set_exception(error)
+                    if not job.result.done():
+                        job.result.set_exception(error)
                 continue
             with self._changed:
                 self.steps += 1
@@ -88,8 +87,10 @@ class Engine:
 
     def _retire(self, batch: Batch) -> None:
         now = time.time()
-        for job in [job for job in batch.seats if not job.beam.live or job.deadline < now]:
+        for job in [job for job in batch.seats if job.result.done() or not job.beam.live or job.deadline < now]:
             batch.leave(job)
+            if job.result.done():
+                continue
             if job.beam.live:
                 job.result.set_exception(Timeout("the deadline passed during the search"))
             else:

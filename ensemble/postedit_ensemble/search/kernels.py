@@ -50,7 +50,8 @@ def _inline(function: _Function) -> _Function:
 def _value(y: Sums, row: int, at: int) -> Vector:
     sums, row_scales, columns = y
     width = sums.shape[1]
-    return load(sums, row * width + at) * load(columns, at) * row_scales[row] + load(columns, width + at)
+    scale: float = row_scales[row]
+    return load(sums, row * width + at) * load(columns, at) * scale + load(columns, width + at)
 
 
 @_inline
@@ -225,9 +226,7 @@ def relu_product(units: Sums, weights: Int8s) -> Floats:
 
 
 @_kernel
-def logits(
-    y: Sums, states: Quantized, first_extra: int, extras: Ints, table: Int8s, table_scales: Floats
-) -> Floats:
+def logits(y: Sums, states: Quantized, first_extra: int, extras: Ints, table: Int8s, table_scales: Floats) -> Floats:
     """The output layer, whose spare columns stand for each row's own extra tokens; those end at -1."""
     (rows, columns), width = y[0].shape, states[0].shape[1]
     out = y[0].view(float32)

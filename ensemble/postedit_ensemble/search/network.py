@@ -78,7 +78,7 @@ class Network:
         self._products = {
             path.stem: Product(path, self._tables[f"{path.stem}.columns"]) for path in folder.glob("*.onnx")
         }
-        self._identity = np.repeat(np.float32([[1], [0]]), self._tables["embedding"].shape[1], axis=1)
+        self._identity = np.repeat(np.array([[1], [0]], np.float32), self._tables["embedding"].shape[1], axis=1)
         self._no_bias = np.zeros((self.shape.heads, DISTANCES), np.float32)
         self.shortlist: Ints = self._tables["shortlist"]  # the token of each output column
 
@@ -122,9 +122,7 @@ class Network:
             x = self._add(stream, self._products[f"{name}.cross_out"](x), f"{name}.cross")
             x = self._feed_forward(stream, x, name)
         table, table_scales = self._tables["extras"], self._tables["extras.scales"]
-        return kernels.logits(
-            self._products["output"](x), x, len(self.shortlist), extras, table, table_scales
-        )
+        return kernels.logits(self._products["output"](x), x, len(self.shortlist), extras, table, table_scales)
 
     def _embed(self, side: str, tokens: Ints, positions: Ints) -> tuple[Floats, Quantized]:
         embedded, unscaled = (

@@ -44,9 +44,7 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
 def _spread(context: Any, builder: Any, value: Any, kind: Any) -> Any:
     if kind == _VECTOR:
         return value
-    first = builder.insert_element(
-        _FLOATS(None), context.cast(builder, value, kind, types.float32), ir.IntType(32)(0)
-    )
+    first = builder.insert_element(_FLOATS(None), context.cast(builder, value, kind, types.float32), ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
@@ -60,11 +58,7 @@ def _load(_: Any, array: Any, offset: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
         pointer, lanes = _pointer(context, builder, array, *values)
         value = builder.load(pointer, align=1)
-        return (
-            value
-            if lanes == _FLOATS
-            else (builder.sitofp if array.dtype.signed else builder.uitofp)(value, _FLOATS)
-        )
+        return value if lanes == _FLOATS else (builder.sitofp if array.dtype.signed else builder.uitofp)(value, _FLOATS)
 
     return (_VECTOR(array, types.int64), generate) if array.is_c_contig else None
 
@@ -99,9 +93,7 @@ def _prefetch(_: Any, array: Any, offset: Any) -> Any:
 
 def _unary(result: Any, emit: Callable[[Any, Any], Any]) -> Any:
     def define(_: Any, x: Any) -> Any:
-        return result(x), lambda context, builder, _, values: emit(
-            builder, _spread(context, builder, values[0], x)
-        )
+        return result(x), lambda context, builder, _, values: emit(builder, _spread(context, builder, values[0], x))
 
     return intrinsic(define)
 
@@ -126,14 +118,10 @@ _arithmetic(operator.mul, "fmul")
 _arithmetic(operator.truediv, "fdiv")
 
 load: Callable[[NDArray[Any], SupportsIndex], Vector] = intrinsic(_load)
-save: Callable[[NDArray[Any], SupportsIndex, Vector], None] = intrinsic(
-    _save
-)  # rounds, for an array of bytes
+save: Callable[[NDArray[Any], SupportsIndex, Vector], None] = intrinsic(_save)  # rounds, for an array of bytes
 prefetch: Callable[[NDArray[Any], SupportsIndex], None] = intrinsic(_prefetch)
 spread: Callable[[SupportsFloat], Vector] = _unary(_VECTOR, lambda _, x: x)
-magnitude: Callable[[Vector], Vector] = _unary(
-    _VECTOR, lambda b, x: _call(b, f"llvm.fabs.v{LANES}f32", _FLOATS, x)
-)
+magnitude: Callable[[Vector], Vector] = _unary(_VECTOR, lambda b, x: _call(b, f"llvm.fabs.v{LANES}f32", _FLOATS, x))
 maximum: Callable[[Vector, Vector | SupportsFloat], Vector] = _binary(
     lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), x, y)
 )

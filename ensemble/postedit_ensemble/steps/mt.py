@@ -22,9 +22,7 @@ MAX_WAITING = 10_000  # sentences; Triton's own queue limit cannot hold for a mo
 
 class Translate:
     def __init__(self, repository: Path) -> None:
-        self._translators = {
-            pair: Translator(folder, cores()) for pair, folder in model_folders(repository).items()
-        }
+        self._translators = {pair: Translator(folder, cores()) for pair, folder in model_folders(repository).items()}
         for translator in self._translators.values():  # so that Numba compiles before the server is ready
             end = translator.vocabulary.card.end
             translator.translate([(Brief("1", "", ""), [end])], 1, math.inf)[0].result()
@@ -67,20 +65,12 @@ def _finish(work: Work, drafts: dict[Brief, Draft]) -> Tensors:
     for sentence in work.sentences:
         if parts := sentence.parts:
             own = [drafts.get(_brief(part, work.options), Draft(part.text, [])) for part in parts]
-            sentence.target = target_of(
-                sentence.source, parts, [d.text for d in own], work.options.target_lang
-            )
-            sentence.problems = [
-                _unmasked(p, part) for part, d in zip(parts, own, strict=True) for p in d.problems
-            ]
+            sentence.target = target_of(sentence.source, parts, [d.text for d in own], work.options.target_lang)
+            sentence.problems = [_unmasked(p, part) for part, d in zip(parts, own, strict=True) for p in d.problems]
             sentence.parts, sentence.tokens = [], []
     return work.pack()
 
 
 def _unmasked(problem: Problem, part: Part) -> Problem:
     spans = {marker(index): span.text for index, span in enumerate(part.kept)}
-    return (
-        replace(problem, text=spans.get(problem.text, ""))
-        if problem.kind is ProblemKind.MISPLACED_SPAN
-        else problem
-    )
+    return replace(problem, text=spans.get(problem.text, "")) if problem.kind is ProblemKind.MISPLACED_SPAN else problem

@@ -16,9 +16,7 @@ class RunGraph:
         self._threads = ThreadPoolExecutor(cores())
 
     def __call__(self, inputs: Tensors, _: dict[str, object]) -> Future[Tensors]:
-        return self._threads.submit(
-            lambda: dict(zip(self._outputs, self._session.run(None, inputs), strict=True))
-        )
+        return self._threads.submit(lambda: dict(zip(self._outputs, self._session.run(None, inputs), strict=True)))
 
     def close(self) -> None:
         self._threads.shutdown()

@@ -24,9 +24,7 @@ class PrepareTranslation:
         work = Work([], options, _deadline(options))
         vocabulary = self._vocabularies.get(work.pair)
         if vocabulary is None:
-            raise InvalidInput(
-                f"no model translates {work.pair}; this server has {', '.join(self._vocabularies)}"
-            )
+            raise InvalidInput(f"no model translates {work.pair}; this server has {', '.join(self._vocabularies)}")
         prompt = vocabulary.card.prompts.get(options.formality or "")
         if prompt is None:
             raise InvalidInput(f"the model for {work.pair} was not trained to follow the option formality")

@@ -61,9 +61,7 @@ def _chunks(windows: set[Ids]) -> list[list[Ids]]:
     for ids in windows:
         by_length[len(ids)].append(ids)
     sizes = {length: max(1, _CHUNK_PIECES // length) for length in sorted(by_length, reverse=True)}
-    return [
-        by_length[n][at : at + size] for n, size in sizes.items() for at in range(0, len(by_length[n]), size)
-    ]
+    return [by_length[n][at : at + size] for n, size in sizes.items() for at in range(0, len(by_length[n]), size)]
 
 
 def _finish(work: Work, pairs: list[tuple[Sentence, Pair]], found: list[dict[Ids, Floats]]) -> Tensors:

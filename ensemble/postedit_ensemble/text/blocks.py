@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import regex
 
@@ -71,18 +72,12 @@ def _unwrapped(run: list[_Line]) -> Iterator[Span]:
     if not run:
         return
     widest = max(line.width for line in run)
-    is_prose = any(_FINISHED.search(line.text) or ". " in line.text for line in run[1:]) or run[
-        -1
-    ].text.endswith(":")
+    is_prose = any(_FINISHED.search(line.text) or ". " in line.text for line in run[1:]) or run[-1].text.endswith(":")
     has_lower = any(line.text[0].islower() for line in run[1:])
     start = run[0].start
-    for line, following in zip(run, run[1:], strict=False):
+    for line, following in pairwise(run):
         is_full = line.width + 1 + len(following.text.split()[0]) > widest and widest <= _WIDEST_WRAP
-        goes_on = (
-            following.text[0].islower()
-            or line.text.endswith(",")
-            or (is_full and (has_lower or widest >= 60))
-        )
+        goes_on = following.text[0].islower() or line.text.endswith(",") or (is_full and (has_lower or widest >= 60))
         if not (_UNFINISHED.search(line.text) or (is_prose and goes_on)):
             yield start, line.start + len(line.text)
             start = following.start

@@ -24,10 +24,7 @@ def clauses(text: str, fits: Callable[[str], bool]) -> list[tuple[str, str]]:
     if fits(text):
         return [(text, "")]
     middle, margin = len(text) // 2, max(1, len(text) // 5)
-    found = (
-        [cut.span() for cut in p.finditer(text, margin) if cut.end() <= len(text) - margin]
-        for p in _BOUNDARIES
-    )
+    found = ([cut.span() for cut in p.finditer(text, margin) if cut.end() <= len(text) - margin] for p in _BOUNDARIES)
     start, end = min(next(filter(None, found), [(middle, middle)]), key=lambda cut: abs(cut[0] - middle))
     *first, (last, _) = clauses(text[:start], fits)
     return [*first, (last, text[start:end]), *clauses(text[end:], fits)]

@@ -123,9 +123,7 @@ def unmask(text: str, kept: list[Protected]) -> str:
 
 def _foreign_spans(text: str, alphabet: Container[str]) -> list[Span]:
     foreign = {character for character in set(text) if character not in alphabet and not character.isspace()}
-    return (
-        [unit.span() for unit in _UNIT.finditer(text) if not foreign.isdisjoint(unit[0])] if foreign else []
-    )
+    return [unit.span() for unit in _UNIT.finditer(text) if not foreign.isdisjoint(unit[0])] if foreign else []
 
 
 def _merged(text: str, spans: list[Span]) -> list[Span]:

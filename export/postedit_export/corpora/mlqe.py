@@ -21,6 +21,7 @@ class Labelled:
     bad_tokens: list[bool]
     bad_gaps: list[bool]
     hter: float
+    post_edit: str
 
 
 def read(data: Path, label_set: str, split: str) -> list[Labelled]:
@@ -30,14 +31,12 @@ def read(data: Path, label_set: str, split: str) -> list[Labelled]:
         path = data / "mlqe-pe" / folder / f"{split}.{kind}"
         return path.read_text(encoding="utf-8").removesuffix("\n").split("\n")
 
-    columns = lines("en-de", "src"), lines("en-de", "mt"), lines(label_set, "tags"), lines(label_set, "hter")
+    texts = [lines("en-de", kind) for kind in ("src", "mt", "pe")]
     items = []
-    for source, draft, tags, hter in zip(*columns, strict=True):
-        target, tokens = detokenize(draft.split())
+    for *sides, tags, hter in zip(*texts, lines(label_set, "tags"), lines(label_set, "hter"), strict=True):
+        (source, _), (target, tokens), (post_edit, _) = (detokenize(side.split()) for side in sides)
         bad = [tag == "BAD" for tag in tags.split()]
-        items.append(
-            Labelled(detokenize(source.split())[0], target, tokens, bad[1::2], bad[::2], float(hter))
-        )
+        items.append(Labelled(source, target, tokens, bad[1::2], bad[::2], float(hter), post_edit))
     return items
 
 
@@ -61,15 +60,10 @@ def carry_over(
     """Word and gap values on another tokenization of the same text: each takes the worst that it touches."""
 
     def between(spans: list[Span]) -> list[Span]:
-        return list(
-            zip([0, *(end for _, end in spans)], [*(start for start, _ in spans), 10**9], strict=True)
-        )
+        return list(zip([0, *(end for _, end in spans)], [*(start for start, _ in spans), 10**9], strict=True))
 
     return (
-        [
-            max((v for (a, b), v in zip(spans, words, strict=True) if a < d and c < b), default=0)
-            for c, d in onto
-        ],
+        [max((v for (a, b), v in zip(spans, words, strict=True) if a < d and c < b), default=0) for c, d in onto],
         [
             max((v for (a, b), v in zip(between(spans), gaps, strict=True) if a <= d and c <= b), default=0)
             for c, d in between(onto)

@@ -11,9 +11,7 @@ SALESFORCE = "salesforce"
 
 
 def read(data: Path, folder: str, name: str) -> list[tuple[str, str]]:
-    with gzip.open(
-        data / "parallel" / folder / f"{name}.tsv.gz", "rt", encoding="utf-8", newline="\n"
-    ) as file:
+    with gzip.open(data / "parallel" / folder / f"{name}.tsv.gz", "rt", encoding="utf-8", newline="\n") as file:
         rows = [line.split("\t") for line in file][1:]
     return [(row[1], row[2]) for row in rows]
 

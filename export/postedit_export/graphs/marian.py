@@ -70,10 +70,7 @@ def _shape(config: dict[str, Any]) -> Shape:
 def _attention(writer: NetworkWriter, weights: Weights, name: str, kind: str, block: str) -> None:
     for ours, theirs in _PROJECTIONS[kind].items():
         scaled = [
-            [
-                tensor * (LANES**-0.5 if part == "q" else 1)
-                for tensor in _parameters(weights, f"{block}.{part}_proj")
-            ]
+            [tensor * (LANES**-0.5 if part == "q" else 1) for tensor in _parameters(weights, f"{block}.{part}_proj")]
             for part in theirs.split()
         ]
         writer.product(f"{name}.{ours}", *map(np.concatenate, zip(*scaled, strict=True)))

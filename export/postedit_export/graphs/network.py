@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from safetensors.numpy import save_file
 
 from postedit_ensemble.arrays import Floats
-from postedit_ensemble.search.network import SHAPE_FILE, TABLES_FILE, Shape
 from postedit_ensemble.search.kernels import NEVER, ZERO
+from postedit_ensemble.search.network import SHAPE_FILE, TABLES_FILE, Shape
 from postedit_ensemble.search.simd import LANES
 from postedit_export.graphs.builder import Graph
 from postedit_export.weights import quantize_rows
@@ -42,9 +42,7 @@ class NetworkWriter:
         """The gain stays with the activations: folded into the next matrix, it costs 0.8 BLEU in int8."""
         self.tables[f"{after}.norm"] = _affine(gain, shift)
 
-    def finish(
-        self, embedding: Floats, output: Floats, shortlist: list[int], bias: Floats | None = None
-    ) -> None:
+    def finish(self, embedding: Floats, output: Floats, shortlist: list[int], bias: Floats | None = None) -> None:
         """The output layer scores the shortlist. Its spare columns are never chosen until they are filled."""
         self.tables["embedding"] = embedding.astype(np.float16)
         self.tables["shortlist"] = np.array(shortlist, np.int64)
@@ -55,9 +53,7 @@ class NetworkWriter:
         listed = np.zeros(len(shortlist), np.float32) if bias is None else bias[shortlist]
         padded = np.pad(output[shortlist], [(0, spare), (0, 0)])
         self.product("output", padded, np.pad(listed, (0, spare), constant_values=NEVER))
-        save_file(
-            {name: np.ascontiguousarray(t) for name, t in self.tables.items()}, self._folder / TABLES_FILE
-        )
+        save_file({name: np.ascontiguousarray(t) for name, t in self.tables.items()}, self._folder / TABLES_FILE)
         (self._folder / SHAPE_FILE).write_bytes(msgspec.json.encode(self._shape))
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from postedit_ensemble.arrays import Floats
 from postedit_ensemble.qe.scores import HEADS
 from postedit_export.graphs.builder import Graph
 from postedit_export.weights import Weights, quantize_rows
@@ -17,10 +18,10 @@ def export(base: Path, adapter: Path, path: Path) -> None:
     config = json.loads((base / "config.json").read_text(encoding="utf-8"))
     weights, graph = Weights(base, adapter), Graph()
 
-    def parameters(name: str) -> tuple[np.ndarray, np.ndarray]:
+    def parameters(name: str) -> tuple[Floats, Floats]:
         return weights[f"roberta.{name}.weight"], weights[f"roberta.{name}.bias"]
 
-    def added_and_normed(x: str, update: str, name: str, *bias: np.ndarray) -> str:
+    def added_and_normed(x: str, update: str, name: str, *bias: Floats) -> str:
         norm = parameters(f"{name}.LayerNorm")
         return graph("SkipLayerNormalization", update, x, *norm, *bias, epsilon=config["layer_norm_eps"])
 
@@ -37,8 +38,7 @@ def export(base: Path, adapter: Path, path: Path) -> None:
     for layer in range(config["num_hidden_layers"]):
         name, quantized = f"encoder.layer.{layer}", graph.quantize(x)
         projected = [
-            graph.linear(quantized, *parameters(f"{name}.attention.self.{part}"))
-            for part in ("query", "key", "value")
+            graph.linear(quantized, *parameters(f"{name}.attention.self.{part}")) for part in ("query", "key", "value")
         ]
         attended = graph("MultiHeadAttention", *projected, num_heads=config["num_attention_heads"])
         x = output(x, attended, f"{name}.attention.output")

@@ -43,6 +43,10 @@ def padded(rows: Sequence[Sequence[int]], padding: int) -> Tensor:
     return torch.tensor([[*row, *[padding] * (width - len(row))] for row in rows], device=DEVICE)
 
 
+def autocast() -> torch.autocast:
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=_BF16)
+
+
 def fit(model: nn.Module, schedule: Sequence[Sequence[object]], rate: float, checkpoint: Path) -> None:
     """Minimises `model(batch)` over the schedule, going on from the checkpoint if there is one."""
     model.to(DEVICE).eval()  # no dropout: on a CPU it costs more time than it returns
@@ -61,7 +65,7 @@ def fit(model: nn.Module, schedule: Sequence[Sequence[object]], rate: float, che
     for step in track(range(done + 1, len(schedule) + 1), "Training"):
         share = step / (len(schedule) + 1)
         optimizer.param_groups[0]["lr"] = rate * min(share / 0.05, (1 - share) / 0.95)
-        with torch.autocast(DEVICE.type, torch.bfloat16, enabled=_BF16):
+        with autocast():
             loss = model(schedule[step - 1])
         loss.backward()
         nn.utils.clip_grad_norm_(trained.values(), 1.0)

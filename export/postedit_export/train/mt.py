@@ -12,7 +12,7 @@ from transformers import T5Model
 
 from postedit_export.bases import Base
 from postedit_export.corpora import parallel
-from postedit_export.t5_tokens import FIRST_NEW, LETTERS, NEW_PIECES, TEXT_PIECES, extended_tokenizer
+from postedit_export.t5_tokens import FIRST_NEW, LETTERS, NEW_PIECES, TEXT_PIECES, t5_tokenizer
 from postedit_export.train import loop, mt_data
 
 SEED, RANK, RATE, BATCH_PIECES = 1, 8, 1e-3, 1300
@@ -72,13 +72,11 @@ def train(base: Base, data: Path, output: Path, checkpoint: Path) -> None:
     torch.manual_seed(SEED)
     rng = random.Random(SEED)
     folder = base.fetch()
-    tokenizer = extended_tokenizer(folder)
+    tokenizer = t5_tokenizer(folder)
     texts = mt_data.examples(data, {piece for piece in tokenizer.get_vocab() if len(piece) == 1}, rng)
     encoded = [(tokenizer.encode(source).ids, tokenizer.encode(target).ids) for source, target in texts]
     corpus = [(source, target) for source, target in encoded if _UNKNOWN not in source + target]
-    t5 = T5Model.from_pretrained(
-        folder, attn_implementation="eager"
-    )  # whose backward pass is faster on a CPU
+    t5 = T5Model.from_pretrained(folder, attn_implementation="eager")  # whose backward pass is faster on a CPU
     loop.add_adapters(t5, RANK, ADAPTED)
     model = Translator(t5, tokenizer)
     schedule = loop.batches(corpus, lambda pair: 2 * max(len(pair[0]) - 3, len(pair[1])), BATCH_PIECES, rng)

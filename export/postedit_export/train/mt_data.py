@@ -43,9 +43,7 @@ WITH_MARKERS, WITH_TERMS = 0.2, 0.25
 _LONGEST = 420  # characters
 
 _NAME = regex.compile(r"(?<![\w'-]|\d[.,])(?:\p{Lu}\w+(?: \p{Lu}\w+)*|\d+)(?![\w-]|[.,]\d)")
-_PLURAL_ADDRESS = regex.compile(
-    r"\b(?:[Ee]u(?:ch|er|re[mnrs]?)|[Ii]hr (?:seid|habt|\p{Ll}+t)|\p{Lu}\w+[td] ihr)\b"
-)
+_PLURAL_ADDRESS = regex.compile(r"\b(?:[Ee]u(?:ch|er|re[mnrs]?)|[Ii]hr (?:seid|habt|\p{Ll}+t)|\p{Lu}\w+[td] ihr)\b")
 _STRONG_IMPERATIVES = {"gib", "nimm", "lies", "sieh", "sei", "hilf", "sprich", "vergiss", "iss", "wirf", "tu"}
 
 
@@ -53,9 +51,7 @@ def examples(data: Path, alphabet: Container[str], rng: random.Random) -> list[t
     """Prompts and their targets."""
     chosen, rest = [], []
     for name, most in MIX.items():
-        pairs = dict.fromkeys(
-            tuple(map(typography.plain, pair)) for pair in parallel.read(data, "train", name)
-        )
+        pairs = dict.fromkeys(tuple(map(typography.plain, pair)) for pair in parallel.read(data, "train", name))
         faithful = [(source, target) for source, target in pairs if _is_faithful(source, target)]
         faithful.sort(key=lambda pair: rng.random() / _worth(*pair))
         chosen += faithful[:most]
@@ -121,18 +117,14 @@ def _annotated(
         return _with_markers(source, target, terms, rng)
     if rng.random() < WITH_TERMS / (1 - WITH_MARKERS):
         terms = sorted(terms, key=lambda term: rng.random() / len(term.dictionary_form))[: rng.randint(1, 3)]
-        asked = {
-            term.source: prompts.term(source[slice(*term.source)], term.dictionary_form) for term in terms
-        }
+        asked = {term.source: prompts.term(source[slice(*term.source)], term.dictionary_form) for term in terms}
         source = _replaced(source, asked)
     return source, target
 
 
 def _with_markers(source: str, target: str, terms: list[Term], rng: random.Random) -> tuple[str, str]:
     """Markers stand for names, numbers and nouns, as placeholders do, or follow a word, as emoji and tags do."""
-    places = {
-        term.source: term.target for term in terms if term.dictionary_form.istitle() and rng.random() < 0.3
-    }
+    places = {term.source: term.target for term in terms if term.dictionary_form.istitle() and rng.random() < 0.3}
     for name in _NAME.finditer(source):
         found = [match.span() for match in regex.finditer(rf"\b{name[0]}\b", target)]
         if len(found) == 1 and source.count(name[0]) == 1:
@@ -145,9 +137,7 @@ def _with_markers(source: str, target: str, terms: list[Term], rng: random.Rando
         if all(_apart(span, other) and _apart(places[span], places[other]) for other in chosen):
             chosen.append(span)
     markers = {span: " " * (span[0] == span[1]) + protect.marker(i) for i, span in enumerate(sorted(chosen))}
-    return _replaced(source, markers), _replaced(
-        target, {places[span]: text for span, text in markers.items()}
-    )
+    return _replaced(source, markers), _replaced(target, {places[span]: text for span, text in markers.items()})
 
 
 def _apart(one: Span, other: Span) -> bool:

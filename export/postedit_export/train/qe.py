@@ -1,39 +1,29 @@
 """Trains quality estimation."""
 
 import random
-from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 from transformers import XLMRobertaModel
 
-from postedit_ensemble.qe.pairs import Pair, PairTokenizer
+from postedit_ensemble.qe.pairs import PairTokenizer
 from postedit_ensemble.qe.scores import GAP_AFTER, GAP_BEFORE, HEADS, SENTENCE, WORD, gap_rows
 from postedit_export.bases import XLMR
-from postedit_export.corpora import mlqe
-from postedit_export.train import loop
+from postedit_export.train import loop, qe_data
+from postedit_export.train.qe_data import Example
 
-SEED, EPOCHS, RANK, RATE, BATCH_PIECES = 1, 3, 16, 6e-4, 900
+SEED, EPOCHS, RANK, RATE, BATCH_PIECES = 1, 2, 16, 7e-4, 900
 ADAPTED = r"encoder\.layer\.([3-9]|1[01])\..*(query|key|value|dense)"
 _PADDING = 1
-
-
-@dataclass(frozen=True)
-class Example:
-    pair: Pair
-    words: list[float]
-    gaps: list[float]
-    hter: float
 
 
 class Estimator(nn.Module):
     """XLM-R with sentence, word and gap heads, trained jointly (IntelliCAT, Lee et al. 2021, section 3.3).
 
-    Unlike the paper's, it trains low-rank adapters only, has no phase on artificial data, and its sentence
-    head reads the mean of the target's pieces.
+    As in the paper, artificial triplets come first and human post-edits second. Unlike it, only low-rank
+    adapters train, both phases hold planted errors, and the sentence head reads the mean of the target.
     """
 
     def __init__(self, roberta: XLMRobertaModel) -> None:
@@ -48,7 +38,8 @@ class Estimator(nn.Module):
         logits: Tensor = self.heads(states).float()  # [pairs, pieces, heads]
         return logits
 
-    def forward(self, batch: list[Example]) -> Tensor:
+    def predictions(self, batch: list[Example]) -> list[tuple[Tensor, Tensor]]:
+        """Logits and labels, of the words, the gaps and the sentences."""
         ids = loop.padded([example.pair.windows[0].ids for example in batch], _PADDING)
         words, gaps, sentences = [], [], []
         for example, logits in zip(batch, self.logits(ids), strict=True):
@@ -59,40 +50,44 @@ class Estimator(nn.Module):
             gaps.append(rows[left, GAP_AFTER] + rows[right, GAP_BEFORE])
             sentences.append(rows[:, SENTENCE].mean())
         tensor = ids.float().new_tensor
-        return (
-            cross_entropy(torch.stack(words), tensor([p for example in batch for p in example.words]))
-            + cross_entropy(torch.cat(gaps), tensor([p for example in batch for p in example.gaps]))
-            + cross_entropy(torch.stack(sentences), tensor([example.hter for example in batch]))
-        )
+        return [
+            (torch.stack(words), tensor([p for example in batch for p in example.words])),
+            (torch.cat(gaps), tensor([p for example in batch for p in example.gaps])),
+            (torch.stack(sentences), tensor([example.hter for example in batch])),
+        ]
+
+    def forward(self, batch: list[Example]) -> Tensor:
+        return torch.stack([cross_entropy(logits, labels) for logits, labels in self.predictions(batch)]).sum()
 
 
-def examples(data: Path, tokenize: PairTokenizer) -> list[Example]:
-    """Each draft was post-edited twice, and the editors often disagree: its labels are their mean."""
-    result = []
-    for edits in zip(*(mlqe.read(data, name, "train") for name in mlqe.LABEL_SETS), strict=True):
-        draft = edits[0]
-        if any(len(edit.bad_tokens) != len(draft.tokens) for edit in edits):
-            continue
-        pair = tokenize(draft.source, draft.target)
-        words = np.mean([edit.bad_tokens for edit in edits], axis=0).tolist()
-        gaps = np.mean([edit.bad_gaps for edit in edits], axis=0).tolist()
-        hter = float(np.mean([min(edit.hter, 1) for edit in edits]))
-        result.append(Example(pair, *mlqe.carry_over(draft.tokens, words, gaps, pair.words), hter))
-    return result
+def calibrate(model: Estimator, examples: list[Example]) -> None:
+    """Platt scaling, folded into the heads. Both gap heads share one fit, since a gap's logit is their sum."""
+    with torch.no_grad(), loop.autocast():
+        found = [model.predictions(examples[at : at + 16]) for at in range(0, len(examples), 16)]
+    for heads, parts in zip(([WORD], [GAP_BEFORE, GAP_AFTER], [SENTENCE]), zip(*found, strict=True), strict=True):
+        logits, labels = (torch.cat(part) for part in zip(*parts, strict=True))
+        features, line = torch.stack([logits, torch.ones_like(logits)], dim=1), logits.new_zeros(2)
+        for _ in range(12):  # Newton's method
+            p = torch.sigmoid(features @ line)
+            line -= torch.linalg.solve(features.T * (p * (1 - p)) @ features, features.T @ (p - labels))
+        model.heads.weight.data[heads] *= line[0]
+        model.heads.bias.data[heads] = model.heads.bias.data[heads] * line[0] + line[1] / len(heads)
 
 
 def train(data: Path, output: Path, checkpoint: Path) -> None:
     torch.manual_seed(SEED)
     rng = random.Random(SEED)
     base = XLMR.fetch()
-    corpus = examples(data, PairTokenizer(base / "tokenizer.json"))
+    tokenize = PairTokenizer(base / "tokenizer.json")
     roberta = XLMRobertaModel.from_pretrained(base, add_pooling_layer=False, attn_implementation="eager")
     loop.add_adapters(roberta, RANK, ADAPTED)
     model = Estimator(roberta)
-    schedule = [
-        batch
-        for _ in range(EPOCHS)
-        for batch in loop.batches(corpus, lambda example: len(example.pair.windows[0].ids), BATCH_PIECES, rng)
+    epochs = [
+        qe_data.artificial(data, tokenize, rng),
+        *(qe_data.post_edited(data, tokenize, rng) for _ in range(EPOCHS)),
     ]
-    loop.fit(model, schedule, RATE, checkpoint)
+    first, *second = (loop.batches(epoch, lambda e: len(e.pair.windows[0].ids), BATCH_PIECES, rng) for epoch in epochs)
+    loop.fit(model, first, RATE, checkpoint.with_suffix(".artificial"))
+    loop.fit(model, [batch for epoch in second for batch in epoch], RATE, checkpoint)
+    calibrate(model, qe_data.human(data, ("en-de",), "dev", tokenize))
     loop.save_adapter(loop.adapter_tensors(model), output)

@@ -71,9 +71,7 @@ def _noun_phrase(first: Term, second: Term) -> Term | None:
 
 
 def _content_words(texts: list[str], language: str) -> list[list[Word]]:
-    words = [
-        [(simplemma.lemmatize(m[0], language), m.span()) for m in _WORD.finditer(text)] for text in texts
-    ]
+    words = [[(simplemma.lemmatize(m[0], language), m.span()) for m in _WORD.finditer(text)] for text in texts]
     common = dict(Counter(form for line in words for form, _ in line).most_common(_FUNCTION_WORDS))
     return [[word for word in line if word[0] not in common or word[0].istitle()] for line in words]
 
@@ -97,6 +95,4 @@ def _align(left: list[list[Word]], right: list[list[Word]]) -> list[list[int]]:
         counts = np.bincount(entry, belief)
         table = counts / (np.bincount(entries >> 32, counts)[entries >> 32] + 1)
     rows = iter(np.split(belief, starts[1:]))
-    return [
-        [int(row.argmax()) - 1 if (row := next(rows)).max() > _SURE else -1 for _ in line] for line in left
-    ]
+    return [[int(row.argmax()) - 1 if (row := next(rows)).max() > _SURE else -1 for _ in line] for line in left]

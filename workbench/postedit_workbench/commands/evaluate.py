@@ -1,20 +1,22 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from postedit import wire
+from postedit import YELLOW, wire
 from postedit_workbench import session
 
 app = typer.Typer(help="Score the models as they are served.")
+
+Sets = Annotated[
+    list[str] | None,
+    typer.Option("--set", help="A set of DATA/parallel/eval, or salesforce. Repeat it for more."),
+]
 
 
 @app.command()
 def mt(
     data: session.Data,
-    sets: Annotated[
-        list[str] | None,
-        typer.Option("--set", help="A set of DATA/parallel/eval, or salesforce. Repeat it for more."),
-    ] = None,
+    sets: Sets = None,
     beam: session.Beam = wire.DEFAULT_BEAM,
     url: session.Url = None,
     mt_model: session.MtModels = None,
@@ -31,17 +33,38 @@ def mt(
 
 
 @app.command()
+def baselines(
+    data: session.Data,
+    sets: Sets = None,
+    beam: session.Beam = wire.DEFAULT_BEAM,
+    mt_model: session.T5Model = "t5-base",
+    fp32: Annotated[bool, typer.Option(help="Also run the adapter in torch, which is slow.")] = False,
+) -> None:
+    """BLEU of the bare search on whole lines: plain T5, and with our adapter. Needs the train extra."""
+    from postedit_export.corpora import parallel
+    from postedit_workbench.evaluation import baselines, mt
+
+    for name in sets or mt.TEST_SETS:
+        _show(name, baselines.evaluate(mt_model, parallel.read_evaluation(data, name), beam, fp32))
+
+
+@app.command()
 def qe(
     data: session.Data,
-    split: Annotated[str, typer.Option(help="dev or test20.")] = "dev",
+    split: Annotated[Literal["dev", "test20"], typer.Option(help="test20 also brings the MQM test.")] = "dev",
     url: session.Url = None,
 ) -> None:
-    """Pearson and MCC on both English-German label sets of DATA/mlqe-pe."""
+    """Pearson, MCC and calibration on both label sets of DATA/mlqe-pe, and planted errors."""
+    from postedit_export.corpora import mlqe
     from postedit_workbench.evaluation import qe
 
+    references = "newstest2013" if split == "dev" else "newstest2014"
     with session.connect(url) as client:
-        for name, figures in qe.evaluate(client, data, split).items():
-            _show(f"{name} {split}", figures)
+        for name in mlqe.LABEL_SETS:
+            _show(f"{name} {split}", qe.label_set(client, data, name, split))
+        _show(f"errors planted in {references} that lower the score", qe.planted_errors(client, data, references))
+        if split != "dev":
+            _show("WMT23 MQM", qe.expert_spans(client, data, YELLOW))
 
 
 def _show(title: str, figures: dict[str, str]) -> None:

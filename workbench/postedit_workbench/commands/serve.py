@@ -11,15 +11,9 @@ _SAMPLE = "The pump stopped at 4 a.m. in Austria. The night shift did not bat an
 def serve(
     mt_model: session.MtModels = None,
     adapters: session.Adapters = None,
-    http_port: Annotated[
-        int, typer.Option(envvar="POSTEDIT_HTTP_PORT", min=0, max=65535)
-    ] = server.Ports.http,
-    grpc_port: Annotated[
-        int, typer.Option(envvar="POSTEDIT_GRPC_PORT", min=0, max=65535)
-    ] = server.Ports.grpc,
-    metrics_port: Annotated[
-        int, typer.Option(envvar="POSTEDIT_METRICS_PORT", min=0, max=65535)
-    ] = server.Ports.metrics,
+    http_port: Annotated[int, typer.Option(envvar="POSTEDIT_HTTP_PORT", min=0, max=65535)] = server.Ports.http,
+    grpc_port: Annotated[int, typer.Option(envvar="POSTEDIT_GRPC_PORT", min=0, max=65535)] = server.Ports.grpc,
+    metrics_port: Annotated[int, typer.Option(envvar="POSTEDIT_METRICS_PORT", min=0, max=65535)] = server.Ports.metrics,
 ) -> None:
     """Serve on loopback until Ctrl-C, building the models first if need be. Port 0 is any free one."""
     ports = server.Ports(http_port, grpc_port, metrics_port)

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -9,9 +9,7 @@ app = typer.Typer(help="Train an adapter again, on the CPU or CUDA. An interrupt
 
 Output = Annotated[
     Path,
-    typer.Option(
-        "--output", "-o", envvar="POSTEDIT_ADAPTERS", file_okay=False, help="The folder to write it to."
-    ),
+    typer.Option("--output", "-o", envvar="POSTEDIT_ADAPTERS", file_okay=False, help="The folder to write it to."),
 ]
 
 
@@ -27,7 +25,7 @@ def qe(data: session.Data, output: Output = Path("adapters")) -> None:
 def mt(
     data: session.Data,
     output: Output = Path("adapters"),
-    mt_model: Annotated[Literal["t5-base", "t5-small"], typer.Option(envvar="POSTEDIT_MT_MODEL")] = "t5-base",
+    mt_model: session.T5Model = "t5-base",
 ) -> None:
     """English to German, from DATA/parallel/train."""
     from postedit_export.bases import T5

@@ -28,9 +28,7 @@ def evaluate(client: Client, pairs: list[tuple[str, str]], beam: int) -> dict[st
     kept = sum(segment.target.count(span) == segment.source.count(span) for span, segment in spans)
     with_numbers = [segment for segment in segments if regex.search(r"\d", segment.source)]
     lost = [s for s in with_numbers if numbers.compare(s.source, s.target, "de")[0]]
-    unreported = [
-        s for s in lost if all(problem.kind is not ProblemKind.LOST_NUMBER for problem in s.problems)
-    ]
+    unreported = [s for s in lost if all(problem.kind is not ProblemKind.LOST_NUMBER for problem in s.problems)]
     broken = sum("<unk>" in segment.target or not segment.target.strip() for segment in segments)
     return {
         "BLEU": bleu([result.text for result in results], [reference for _, reference in pairs]),
@@ -47,17 +45,12 @@ def formality(client: Client, pairs: list[tuple[str, str]], beam: int) -> dict[s
 
     A translation is right if it has the requested form and not the other; one with neither counts as wrong.
     """
-    sources = [
-        s for s, reference in pairs if regex.search(r"(?i)\byour?\b", s) and forms_of_address(s, reference)
-    ]
+    sources = [s for s, reference in pairs if regex.search(r"(?i)\byour?\b", s) and forms_of_address(s, reference)]
     sources = sources[:: max(1, len(sources) // _ADDRESSING)][:_ADDRESSING]
     figures = {}
     for form in ("formal", "informal"):
         results = client.translate(sources, formality=form, beam=beam, estimate=False)
-        found = [
-            set().union(*(forms_of_address(s.source, s.target) for s in result.segments))
-            for result in results
-        ]
+        found = [set().union(*(forms_of_address(s.source, s.target) for s in result.segments)) for result in results]
         figures[form] = _share(found.count({form}), len(sources))
     return figures
 

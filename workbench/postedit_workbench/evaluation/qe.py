@@ -1,30 +1,53 @@
-"""Quality estimation, scored as the WMT20 task did."""
+"""Quality estimation, scored as the WMT20 task did, and on errors that matter more than their size."""
 
+import random
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from postedit import Client
-from postedit_export.corpora import mlqe
+from postedit import Client, Segment
+from postedit_export.corpora import mlqe, mqm, parallel, planted
 
 Tags = tuple[NDArray[np.float64], NDArray[np.bool_]]  # the probabilities of BAD, and the truth
+_PLANTED = 100  # of each kind
 
 
-def evaluate(client: Client, data: Path, split: str) -> dict[str, dict[str, str]]:
+def label_set(client: Client, data: Path, name: str, split: str) -> dict[str, str]:
     """MCC uses one threshold for words and gaps, the best on that label set's dev."""
-    figures = {}
-    for name in mlqe.LABEL_SETS:
-        pearson, words, gaps = scored = _score(client, mlqe.read(data, name, split))
-        _, *tuning = scored if split == "dev" else _score(client, mlqe.read(data, name, "dev"))
-        threshold = max(np.arange(0.05, 0.95, 0.01), key=lambda threshold: mcc(tuning, float(threshold)))
-        figures[name] = {
-            "Pearson": f"{pearson:.3f}",
-            "MCC": f"{mcc([words, gaps], threshold):.3f} at {threshold:.2f}",
-            "MCC of words": f"{mcc([words], threshold):.3f}",
-            "MCC of gaps": f"{mcc([gaps], threshold):.3f}",
-        }
+    hter, words, gaps = scored = _score(client, mlqe.read(data, name, split))
+    _, *tuning = scored if split == "dev" else _score(client, mlqe.read(data, name, "dev"))
+    threshold = max((step / 100 for step in range(5, 95)), key=lambda threshold: mcc(tuning, threshold))
+    errors = (calibration_error(*pair) for pair in (hter, words, gaps))
+    return {
+        "Pearson": f"{np.corrcoef(*hter)[0, 1]:.3f}",
+        "MCC": f"{mcc([words, gaps], threshold):.3f} at {threshold:.2f}",
+        "MCC of words": f"{mcc([words], threshold):.3f}",
+        "MCC of gaps": f"{mcc([gaps], threshold):.3f}",
+        "calibration error": "sentences {:.3f}, words {:.3f}, gaps {:.3f}".format(*errors),
+    }
+
+
+def planted_errors(client: Client, data: Path, name: str) -> dict[str, str]:
+    """How often a reference with one planted error scores below the reference itself."""
+    pairs, figures = parallel.read_evaluation(data, name), {}
+    for kind in planted.KINDS:
+        sources, correct, spoilt = zip(*planted.plant(pairs, kind, _PLANTED, random.Random(0)), strict=True)
+        worse, better = ([s.quality or 0 for s in client.estimate(sources, targets)] for targets in (spoilt, correct))
+        figures[kind] = f"{np.less(worse, better).mean():.0%} of {len(sources)}"
     return figures
+
+
+def expert_spans(client: Client, data: Path, threshold: float) -> dict[str, str]:
+    """A word is BAD if any of the three raters marked it."""
+    items = mqm.read(data)
+    segments = client.estimate([item.source for item in items], [item.target for item in items])
+    words = [
+        (word.error, any(start < word.end and word.start < end for start, end in item.errors))
+        for item, segment in zip(items, segments, strict=True)
+        for word in segment.words
+    ]
+    return {"MCC of words": f"{mcc([_tags(words)], threshold):.3f} at {threshold:.2f}"}
 
 
 def mcc(tags: list[Tags], threshold: float) -> float:
@@ -34,19 +57,28 @@ def mcc(tags: list[Tags], threshold: float) -> float:
     return float(np.corrcoef(marked, bad)[0, 1]) if 0 < marked.sum() < len(marked) else 0.0
 
 
-def _score(client: Client, items: list[mlqe.Labelled]) -> tuple[float, Tags, Tags]:
+def calibration_error(predicted: NDArray[np.float64], truth: NDArray[np.bool_] | NDArray[np.float64]) -> float:
+    """The gap between prediction and truth in ten bins of equal width, weighted by their sizes."""
+    bins = np.minimum(predicted * 10, 9).astype(int)
+    return float(np.abs(np.bincount(bins, predicted - truth)).sum() / len(bins))
+
+
+def on_tokens(segment: Segment, item: mlqe.Labelled) -> tuple[list[float], list[float]]:
+    """Our probabilities, for the data set's tokens and gaps."""
+    spans, errors = [(word.start, word.end) for word in segment.words], [word.error for word in segment.words]
+    return mlqe.carry_over(spans, errors, segment.gaps, item.tokens)
+
+
+def _score(client: Client, items: list[mlqe.Labelled]) -> tuple[NDArray[np.float64], Tags, Tags]:
     segments = client.estimate([item.source for item in items], [item.target for item in items])
-    words, gaps = [], []
+    words: list[tuple[float, bool]] = []
+    gaps: list[tuple[float, bool]] = []
     for item, segment in zip(items, segments, strict=True):
-        spans, errors = (
-            [(word.start, word.end) for word in segment.words],
-            [word.error for word in segment.words],
-        )
-        on_tokens, on_gaps = mlqe.carry_over(spans, errors, segment.gaps, item.tokens)
-        words += zip(on_tokens, item.bad_tokens, strict=True)
-        gaps += zip(on_gaps, item.bad_gaps, strict=True)
-    pearson = np.corrcoef([1 - (segment.quality or 0) for segment in segments], [item.hter for item in items])
-    return float(pearson[0, 1]), _tags(words), _tags(gaps)
+        tokens, between = on_tokens(segment, item)
+        words += zip(tokens, item.bad_tokens, strict=True)
+        gaps += zip(between, item.bad_gaps, strict=True)
+    hter = np.array([[1 - (segment.quality or 0) for segment in segments], [item.hter for item in items]])
+    return hter, _tags(words), _tags(gaps)
 
 
 def _tags(pairs: list[tuple[float, bool]]) -> Tags:

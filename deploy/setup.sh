@@ -1,0 +1,56 @@
+#!/bin/sh
+# Gives .venv/ an extra of the project, server or dev, at the versions in requirements.lock.
+# It only ever adds, and does nothing, offline too, when the extra is already there.
+set -eu
+extra=$1
+preflight=workbench/postedit_workbench/preflight.py
+stamp="$(pwd) $(cat pyproject.toml requirements.lock | cksum)"
+
+for done in "$extra" dev; do
+    if [ -x .venv/bin/python ] && [ "$(cat ".venv/installed-$done" 2>/dev/null)" = "$stamp" ]; then exit 0; fi
+done
+
+# Makes .venv with the first of these that Triton can embed and that brings pip.
+make_venv() {
+    for python in "$@"; do
+        if "$python" $preflight python 2>/dev/null && "$python" -m venv --clear .venv >/dev/null 2>&1; then return; fi
+    done
+    return 1
+}
+
+fetch_python() {
+    folder=${XDG_DATA_HOME:-$HOME/.local/share}/postedit
+    echo "No Python 3.11 or 3.12 with a shared library and venv was found; fetching one." >&2
+    for tool in micromamba mamba conda; do
+        if command -v $tool >/dev/null && $tool create -q -y -p "$folder/python" -c conda-forge python=3.11 >&2; then
+            echo "$folder/python/bin/python"
+            return
+        fi
+    done
+    PATH=$PATH:$folder
+    if ! command -v uv >/dev/null; then
+        { curl -fsSL https://astral.sh/uv/install.sh || wget -qO- https://astral.sh/uv/install.sh; } |
+            UV_UNMANAGED_INSTALL=$folder sh >&2
+    fi
+    uv python install --no-bin 3.11 >&2 && uv python find --managed-python --no-project 3.11
+}
+
+if [ "$(uname -s)" != Linux ]; then
+    echo "postedit: the server needs Linux (this is $(uname -s)); the SDK alone installs anywhere with pip" >&2
+    exit 1
+fi
+if python3 -c 'import sys; sys.exit(sys.version_info < (3, 7))' 2>/dev/null; then python3 $preflight; fi
+
+if ! { .venv/bin/python $preflight python && [ -x .venv/bin/pip ]; } 2>/dev/null; then
+    make_venv ${PYTHON:-} python3.11 python3.12 python3 /usr/bin/python3 "$HOME"/.pyenv/versions/3.1[12]*/bin/python ||
+        make_venv "$(fetch_python)" || {
+        echo "postedit: the server needs Python 3.11 or 3.12 with its shared library and venv, and none could" \
+            "be fetched. On Debian or Ubuntu: apt install python3-venv libpython3-dev" >&2
+        exit 1
+    }
+    .venv/bin/python $preflight
+fi
+
+echo "Installing postedit[$extra] into .venv/" >&2
+.venv/bin/python -m pip install --disable-pip-version-check --constraint requirements.lock --editable ".[$extra]"
+echo "$stamp" >".venv/installed-$extra"

@@ -1,0 +1,108 @@
+"""The examples of QE's two phases. Only those from MLQE-PE carry human labels; the rest are model-labelled."""
+
+import math
+import random
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from postedit_ensemble.mt.checks import Brief
+from postedit_ensemble.mt.translator import Translator
+from postedit_ensemble.qe.pairs import Pair, PairTokenizer
+from postedit_ensemble.runtime import cores
+from postedit_ensemble.text.typography import plain
+from postedit_ensemble.text.words import word_spans
+from postedit_export import translators
+from postedit_export.corpora import mlqe, parallel, planted
+
+CORPORA = (
+    "newstest2017",
+    "newstest2018",
+    "newstest2019-ende.ntrex",
+    "newstest2019-deen",
+    "newstest2021-ende",
+    "generaltest2022-ende",
+    "generaltest2022-deen",
+    "mt-geneval-sentences",
+)
+# How often each kind is planted, for one in the whole; the blatant ones are quickly learnt.
+_PLANTED = dict.fromkeys(planted.KINDS, 0.145) | {"untranslated": 0.04, "other meaning": 0.09}
+_CLOSE = 0.5  # a reference further than this from the draft is a paraphrase, and no post-edit of it
+_SEVERE = 0.3  # the least HTER of a planted error: one wrong digit is little typing, but spoils the sentence
+
+
+@dataclass(frozen=True)
+class Example:
+    pair: Pair
+    words: list[float]
+    gaps: list[float]
+    hter: float
+
+
+def artificial(data: Path, tokenize: PairTokenizer, rng: random.Random) -> list[Example]:
+    """Our own drafts labelled against their references, and references with and without a planted error."""
+    pairs = [(plain(s), plain(t)) for name in CORPORA for s, t in parallel.read(data, "train", name)]
+    pairs = [(source, target) for source, target in pairs if 15 < len(source) < 190 and len(target) < 260]
+    drafts = _translate([source for source, _ in pairs])
+    edited = [labelled(tokenize, s, draft, t) for (s, t), draft in zip(pairs, drafts, strict=True)]
+    return [example for example in edited if example.hter <= _CLOSE] + _with_planted(pairs, 9000, tokenize, rng)
+
+
+def post_edited(data: Path, tokenize: PairTokenizer, rng: random.Random) -> list[Example]:
+    """One epoch of the second phase. Some planted errors stay in it, or the model would forget them."""
+    edits = [(item.source, item.post_edit) for item in mlqe.read(data, "en-de", "train")]
+    return human(data, mlqe.LABEL_SETS, "train", tokenize) + _with_planted(edits, 1100, tokenize, rng)
+
+
+def human(data: Path, label_sets: tuple[str, ...], split: str, tokenize: PairTokenizer) -> list[Example]:
+    """Each draft was post-edited twice, and the editors often disagree: its labels are their mean."""
+    result = []
+    for edits in zip(*(mlqe.read(data, name, split) for name in label_sets), strict=True):
+        draft = edits[0]
+        if any(len(edit.bad_tokens) != len(draft.tokens) for edit in edits):
+            continue
+        pair = tokenize(draft.source, draft.target)
+        words = np.mean([edit.bad_tokens for edit in edits], axis=0).tolist()
+        gaps = np.mean([edit.bad_gaps for edit in edits], axis=0).tolist()
+        hter = float(np.mean([min(edit.hter, 1) for edit in edits]))
+        result.append(Example(pair, *mlqe.carry_over(draft.tokens, words, gaps, pair.words), hter))
+    return result
+
+
+def labelled(tokenize: PairTokenizer, source: str, draft: str, correct: str, least_hter: float = 0) -> Example:
+    """By edit alignment, as the WMT tags are made."""
+    ours, theirs = ([text[start:end] for start, end in word_spans(text)] for text in (draft, correct))
+    words, gaps = [0.0] * len(ours), [0.0] * (len(ours) + 1)
+    edits = Levenshtein.editops(ours, theirs)
+    for edit in edits:
+        (gaps if edit.tag == "insert" else words)[edit.src_pos] = 1.0
+    return Example(tokenize(source, draft), words, gaps, max(least_hter, min(1, len(edits) / len(theirs))))
+
+
+def _with_planted(pairs: list[planted.Pair], count: int, tokenize: PairTokenizer, rng: random.Random) -> list[Example]:
+    """Some correct twins come too, so that the style of a human translation is not itself the clue."""
+    examples = []
+    for kind, share in _PLANTED.items():
+        for source, correct, spoilt in planted.plant(pairs, kind, round(share * count), rng):
+            examples.append(labelled(tokenize, source, spoilt, correct, _SEVERE))
+            if rng.random() < 0.4:
+                examples.append(labelled(tokenize, source, correct, correct))
+    return examples
+
+
+def _translate(sources: list[str]) -> list[str]:
+    """With t5-small, which is quick, and makes more mistakes to learn from."""
+    with tempfile.TemporaryDirectory() as folder:
+        translators.resolve(["t5-small"])[0].export(Path(folder))
+        translator = Translator(Path(folder), cores())
+    vocabulary = translator.vocabulary
+    items = [
+        (Brief(s, "en", "de"), [*vocabulary.card.prompts[""], *vocabulary.source(s), vocabulary.card.end])
+        for s in sources
+    ]
+    drafts = [draft.result().text for draft in translator.translate(items, 1, math.inf)]
+    translator.engine.close()
+    return drafts

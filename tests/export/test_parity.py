@@ -1,0 +1,124 @@
+"""Each int8 export against its fp32 torch model."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+import torch
+from transformers import MarianMTModel, MarianTokenizer
+
+import tiny
+from postedit_ensemble.mt import prompts
+from postedit_ensemble.mt.vocabulary import Vocabulary
+from postedit_ensemble.qe.pairs import PairTokenizer
+from postedit_ensemble.qe.scores import score
+from postedit_ensemble.runtime import open_session
+from postedit_ensemble.search.batch import Job
+from postedit_ensemble.search.beam import Beam
+from postedit_ensemble.search.decoder import Decoder, Sentence
+from postedit_ensemble.search.engine import Engine
+from postedit_ensemble.search.network import Network
+from postedit_export import pickled_weights, translators
+from postedit_export.bases import T5, XLMR
+from postedit_export.graphs import t5
+from postedit_export.train import reference
+from postedit_workbench import session
+
+PAIRS = [
+    ("The doctor checked the heating in Austria.", "Die Ärztin prüfte die Heizung in Österreich."),
+    ("We cannot open the shop before Tuesday, sadly.", "Leider können wir den Laden nicht vor Dienstag öffnen."),
+    ("Kubernetes restarts the crashed sidecar.", "Kubernetes startet das abgestürzte Sidecar neu."),
+    ("It was a long day and the night was short. " * 14, "Es war ein langer Tag und die Nacht war kurz. " * 14),
+]
+
+
+def forced(network, model, source, target):
+    """Both sides' log-probabilities after each token of the target, over the tokens that ours scores."""
+    decoder, fed = Decoder(network), [network.shape.start, *target]
+    seat = decoder.seat(Sentence(source, 1, len(fed)))
+    decoder.encode([seat], [source])
+    tokens = [*network.shortlist, *seat.tokens]
+    ours = torch.from_numpy(decoder.feed(seat.rows, [fed])[:, : len(tokens)])
+    with torch.no_grad():
+        theirs = model(torch.tensor([source]), decoder_input_ids=torch.tensor([fed])).logits[0][:, tokens]
+    return ours.log_softmax(1), theirs.log_softmax(1)
+
+
+def divergence(ours, theirs):
+    return float((theirs.exp() * (theirs - ours)).sum(1).mean())
+
+
+@pytest.mark.parametrize(("name", "language"), [("t5-small", "de"), ("t5-small", "fr"), ("t5-base", "de")])
+def test_t5_predicts_as_torch_does(name, language):
+    folder = session.repository([name]) / f"mt/1/en-{language}"
+    adapter = translators.adapter_file(name, None) if language == "de" else None
+    network, vocabulary, model = Network(folder), Vocabulary(folder), reference.translator(T5[name].fetch(), adapter)
+    for source, target in PAIRS:
+        ids = [*vocabulary.source(prompts.task(language) + source), 1]
+        target = vocabulary.target(target) if adapter else model.generate(torch.tensor([ids]))[0, 1:].tolist()
+        assert divergence(*forced(network, model, ids, target)) < 0.03
+
+
+def test_t5_positions_match_at_every_distance(tmp_path):
+    t5.export(base := tiny.t5(tmp_path / "base"), None, tmp_path / "int8")
+    source, target = np.random.default_rng(0).integers(3, 90, (2, 300)).tolist()
+    ours, theirs = forced(Network(tmp_path / "int8"), reference.translator(base, None), source, target)
+    assert (ours - theirs).abs().max() < 0.15
+
+
+def test_beam_search_finds_the_translations_of_transformers():
+    base, adapter = T5["t5-small"].fetch(), translators.adapter_file("t5-small", None)
+    vocabulary = Vocabulary(session.repository(["t5-small"]) / "mt/1/en-de")
+    sources = [[*vocabulary.source(prompts.task("de") + sentence), 1] for sentence in tiny.sentences(40)]
+    ours, theirs = (search(base, adapter, sources, 4) for search in (reference.search_int8, reference.search_fp32))
+    assert sum(one == other[: len(one)] for one, other in zip(ours, theirs, strict=True)) >= 32
+
+
+@pytest.mark.parametrize("activation", ["swish", "relu"])
+def test_marian_tokenizes_predicts_and_searches_as_transformers_does(tmp_path, activation):
+    base = tiny.marian(tmp_path / "base", activation)
+    translators.resolve([str(base)])[0].export(tmp_path / "int8")
+    network, vocabulary = Network(tmp_path / "int8"), Vocabulary(tmp_path / "int8")
+    model, tokenizer = MarianMTModel.from_pretrained(base), MarianTokenizer.from_pretrained(base)
+    engine, same = Engine(network, 1), 0
+    for sentence in tiny.sentences(10):
+        ids = [*vocabulary.source(sentence), vocabulary.card.end]
+        assert ids == tokenizer(sentence).input_ids
+        ours, theirs = forced(network, model, ids, ids[::-1])
+        assert (ours - theirs).abs().max() < 0.12
+        engine.submit([job := Job(ids, Beam(1, 6, vocabulary.card.end), math.inf)])
+        banned = [tokenizer.unk_token_id, tokenizer.pad_token_id]
+        written = model.generate(torch.tensor([ids]), max_new_tokens=6, suppress_tokens=banned)[0, 1:].tolist()
+        same += list(job.result.result().tokens) == written
+    engine.close()
+    assert same >= 8
+
+
+@pytest.mark.parametrize("zipped", [True, False])
+def test_pickled_weights_are_read_without_torch(tmp_path, zipped):
+    matrix = torch.randn(4, 6)
+    tensors = {"whole": matrix, "tied": matrix, "view": matrix.T[1:], "half": torch.randn(3).half()}
+    torch.save(tensors, tmp_path / "model.bin", _use_new_zipfile_serialization=zipped)
+    loaded = pickled_weights.load(tmp_path / "model.bin")
+    assert {name: array.tolist() for name, array in loaded.items()} == {n: t.tolist() for n, t in tensors.items()}
+
+
+def test_a_pickle_that_names_anything_but_tensors_is_refused(tmp_path):
+    torch.save({"weight": json.dumps}, tmp_path / "model.bin")
+    with pytest.raises(Exception, match=r"json\.dumps, which is no plain tensor"):
+        pickled_weights.load(tmp_path / "model.bin")
+
+
+def test_quality_estimation_scores_as_torch_does():
+    graph = open_session(session.repository(None) / "qe_encoder/1/model.onnx")
+    model = reference.estimator(translators.adapter_file("qe", None))
+    tokenize = PairTokenizer(XLMR.fetch() / "tokenizer.json")
+    for source, target in [*PAIRS, (PAIRS[0][0], PAIRS[1][1])]:
+        pair = tokenize(source, target)
+        ids = np.array([pair.windows[0].ids])
+        with torch.no_grad():
+            theirs = score(pair, list(model.logits(torch.from_numpy(ids)).numpy()))
+        ours = score(pair, list(graph.run(None, {"ids": ids})[0]))
+        assert ours.hter == pytest.approx(theirs.hter, abs=0.04)
+        assert np.abs(np.subtract(ours.words + ours.gaps, theirs.words + theirs.gaps)).mean() < 0.03

@@ -1,0 +1,60 @@
+import random
+
+import pytest
+import torch
+from transformers import T5ForConditionalGeneration
+
+import tiny
+from postedit_export.corpora import mlqe
+from postedit_export.train import loop, mt_data, qe_data, reference
+
+
+class Learner(torch.nn.Module):
+    def __init__(self, base, dies_at=None):
+        super().__init__()
+        torch.manual_seed(0)
+        self.t5, self.dies_at = T5ForConditionalGeneration.from_pretrained(base), dies_at
+        loop.add_adapters(self.t5, 4, r".*\.(q|v|wi)")
+
+    def forward(self, batch):
+        if batch[0] == self.dies_at:
+            raise KeyboardInterrupt
+        ids = torch.tensor([batch], device=loop.DEVICE)
+        return self.t5(ids, labels=ids).loss
+
+
+def test_a_resumed_run_ends_where_a_whole_one_does_and_its_adapter_merges(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "_CHECKPOINT_SECONDS", 0)
+    base, schedule = tiny.t5(tmp_path / "base"), [[step, 5, 6, 7] for step in range(10, 30)]
+    loop.fit(whole := Learner(base), schedule, 0.01, tmp_path / "whole")
+    with pytest.raises(KeyboardInterrupt):
+        loop.fit(Learner(base, dies_at=20), schedule, 0.01, tmp_path / "cut")
+    loop.fit(resumed := Learner(base, dies_at=10), schedule, 0.01, tmp_path / "cut")
+    tensors = loop.adapter_tensors(resumed.t5)
+    assert all(torch.equal(tensor, tensors[name]) for name, tensor in loop.adapter_tensors(whole.t5).items())
+
+    loop.save_adapter(tensors, tmp_path / "adapter")
+    ids = torch.tensor([schedule[0]])
+    plain, merged = (reference.translator(base, a)(ids, labels=ids).loss.item() for a in (None, tmp_path / "adapter"))
+    with loop.autocast():
+        assert merged == pytest.approx(whole(schedule[0]).item(), abs=0.05)
+    assert merged < plain - 0.5
+
+
+def test_shipped_weights_train_on_no_research_only_or_test_text():
+    barred = ("ted-", "chat-wmt24", "multi30k", "generaltest2023-ende", "flores", *(f"newstest201{y}" for y in "3456"))
+    assert not [name for name in (*mt_data.MIX, *qe_data.CORPORA) if name.startswith(barred)]
+
+
+def test_batches_hold_each_example_once_within_their_size():
+    epoch = loop.batches(range(1, 200), lambda length: length, 600, random.Random(0))
+    assert sorted(length for batch in epoch for length in batch) == list(range(1, 200))
+    assert all(len(batch) * max(batch) <= 620 for batch in epoch)
+
+
+def test_tags_carry_over_to_our_words():
+    text, tokens = mlqe.detokenize(["Er", "sagt", '"', "geht", "'s", '"', "."])
+    assert text == 'Er sagt "geht\'s".'
+    ours = [(0, 2), (3, 7), (8, 9), (9, 15), (15, 16), (16, 17)]
+    words, gaps = mlqe.carry_over(tokens, [0, 0, 0, 0, 1, 0, 0], [0, 1, 0, 0, 0, 0, 0, 1], ours)
+    assert (words, gaps) == ([0, 0, 0, 1, 0, 0], [0, 1, 0, 0, 0, 0, 1])

@@ -1,0 +1,128 @@
+import json
+import os
+import pty
+import re
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from postedit import Client
+
+POSTEDIT = str(Path(sys.executable).with_name("postedit"))
+
+
+@pytest.fixture
+def run(running, tmp_path):
+    def run(*arguments, stdin=b"", **options):
+        environment = os.environ | {"POSTEDIT_URL": running.grpc_url, "TERM": "xterm"}
+        environment.pop("NO_COLOR", None)
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+        return subprocess.run([POSTEDIT, *arguments], input=stdin, cwd=tmp_path, env=environment, **pipes)
+
+    return run
+
+
+def test_a_file_and_a_pipe_give_the_bare_translation(run, client, tmp_path):
+    text = "\ufeffGood morning.\r\n\r\n  [red] is a colour.\r\n"
+    (tmp_path / "in.txt").write_bytes(text.encode())
+    assert run("translate", "in.txt", "-o", "out.txt").returncode == 0
+    expected = client.translate(text).text.encode()
+    assert (tmp_path / "out.txt").read_bytes() == run("translate", stdin=text.encode()).stdout == expected
+
+
+def test_json_holds_the_marks(run):
+    (segment,) = json.loads(run("translate", "--json", stdin=b"Good morning.").stdout)["segments"]
+    assert [word["text"] for word in segment["words"]] == ["Guten", "Morgen", "."]
+
+
+def test_a_terminal_gets_marks_in_colour_and_none_of_the_texts_own_escapes(run):
+    ours, theirs = pty.openpty()
+    run("translate", stdin=b"\x1b[2J Time flies like an arrow, fruit flies like a banana.", stdout=theirs)
+    shown = os.read(ours, 10_000)
+    assert re.search(rb"\x1b\[[\d;]*3[13]m\w", shown)
+    assert b"\x1b[2J" not in shown
+
+
+def test_review_lists_the_worst_line_first(run, tmp_path):
+    (tmp_path / "en").write_text("Good morning.\n\nThe dog sleeps in the garden.\n", encoding="utf-8")
+    (tmp_path / "de").write_bytes("\ufeffGuten Morgen.\r\n\r\nDer Hund schläft im Kühlschrank.".encode())
+    shown = run("review", "en", "de").stdout.decode()
+    assert re.findall(r"line (\d)", shown) == ["3", "1"]
+    assert "[[Kühlschrank]]" in shown
+    assert [item["line"] for item in json.loads(run("review", "en", "de", "--json").stdout)] == [1, 3]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["translate", "latin1"], "latin1 is not valid UTF-8, in line 2"),
+        (["translate", "absent"], "absent: No such file"),
+        (["translate", "."], "Is a directory"),
+        (["translate", "one", "-o", "./one"], "is the input"),
+        (["translate", "one", "-o", "no/where"], "no such folder"),
+        (["translate", "one", "--target-lang", "xx"], "no model translates en-xx"),
+        (["translate", "one", "--beam", "11"], "limit of 10"),
+        (["translate", "one", "--bean"], "No such option"),
+        (["review", "one", "two"], "one has 1 lines but two has 2"),
+        (["export", "--mt-model", "."], "no Marian model"),
+    ],
+)
+def test_bad_input_gets_its_cause_and_status_2(run, tmp_path, arguments, message):
+    for name, content in {"latin1": b"ok\ncaf\xe9", "one": b"Hello\n", "two": b"a\nb\n"}.items():
+        (tmp_path / name).write_bytes(content)
+    result = run(*arguments)
+    assert (result.returncode, result.stdout) == (2, b"")
+    assert message in result.stderr.decode()
+    assert b"Traceback" not in result.stderr
+    assert (tmp_path / "one").read_bytes() == b"Hello\n"
+
+
+def test_no_server_and_a_busy_port_get_status_3(run):
+    with socket.socket() as taken:
+        taken.bind(("127.0.0.1", 0))
+        port = taken.getsockname()[1]
+        absent = run("translate", "--url", f"127.0.0.1:{port}", stdin=b"Hello")
+        taken.listen()
+        busy = run("serve", "--http-port", str(port))
+    assert (absent.returncode, busy.returncode) == (3, 3)
+    assert f"no server answers at 127.0.0.1:{port}" in absent.stderr.decode()
+    assert busy.stderr.decode() == f"postedit: cannot listen on port {port}: address already in use\n"
+
+
+def test_a_private_server_translates_offline():
+    command = [POSTEDIT, "translate", "--mt-model", "t5-small"]
+    subprocess.run([POSTEDIT, "export", *command[2:]], check=True)
+    result = subprocess.run(
+        command, input=b"Good morning.", capture_output=True, env=os.environ | {"HF_HUB_OFFLINE": "1"}
+    )
+    assert result.stdout == b"Guten Morgen."
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_serve_holds_several_pairs_and_leaves_no_process(tiny_marian, tmp_path, stop):
+    models = ["--mt-model", "t5-small", "--mt-model", str(tiny_marian)]
+    ports = [f"--{name}-port=0" for name in ("http", "grpc", "metrics")]
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen([POSTEDIT, "serve", *models, *ports], stdout=subprocess.PIPE, env=environment) as process:
+        try:
+            shown = ""
+            while " log " not in shown and (line := process.stdout.readline()):
+                shown += line.decode()
+            assert "Pumpe" in shown
+            assert "Serving en-de, en-fr, en-nl" in shown
+            with Client(re.search(r"gRPC +(\S+)", shown)[1]) as client:
+                # Random weights write nonsense, so this shows what holds with no help from the model.
+                (segment,) = client.translate("She sold {count} 📦 to Łódź.", target_lang="nl").segments
+            assert [segment.target.count(span) for span in ("{count}", "📦", "Łódź", "<unk>")] == [1, 1, 1, 0]
+            assert segment.models["mt"].startswith("tiny-marian@")
+            children = psutil.Process(process.pid).children(recursive=True)
+        finally:
+            process.send_signal(stop)
+    assert process.returncode == (0 if stop == signal.SIGINT else -stop)
+    alive = psutil.wait_procs(children, timeout=0 if stop == signal.SIGINT else 15)[1]
+    assert not [child for child in alive if child.status() != psutil.STATUS_ZOMBIE]

@@ -1,0 +1,36 @@
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from postedit_workbench import preflight
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_wheel_holds_the_repository_template_and_the_adapters(tmp_path):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    names = zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist()
+    for name in (
+        "model_repository/translate/config.pbtxt",
+        "model_repository/mt/1/model.py",
+        "adapters/qe.safetensors",
+    ):
+        assert f"postedit_export/{name}" in names
+
+
+def test_the_command_line_starts_without_the_servers_packages():
+    heavy = {"torch", "onnxruntime", "numba", "regex"}
+    script = f"import sys, postedit_workbench.cli; sys.exit(bool({heavy} & set(sys.modules)))"
+    assert subprocess.call([sys.executable, "-c", script]) == 0
+
+
+def test_what_the_machine_lacks_is_named(monkeypatch, tmp_path):
+    assert preflight.platform_faults() + preflight.python_faults() == []
+    monkeypatch.setattr(preflight.platform, "libc_ver", lambda: ("glibc", "2.31"))
+    monkeypatch.setattr(preflight, "MEMORY", 10**15)
+    glibc, memory = preflight.platform_faults()
+    assert glibc == "glibc 2.35 or newer (this has glibc 2.31)"
+    assert "GB of memory" in memory
+    assert "GB free for" in preflight.disk_faults(tmp_path / "new", 2 * shutil.disk_usage(tmp_path).total)[0]
