@@ -20,10 +20,10 @@ loadtest: dev
 	$(BIN)/python -m loadtest.run $(ARGS)
 
 evaluate: server
-	for job in mt qe; do $(BIN)/postedit evaluate $$job --data $(DATA) || exit; done
+	for job in mt qe suggest; do $(BIN)/postedit evaluate $$job --data $(DATA) || exit; done
 
 train: dev
-	for job in mt "mt --mt-model t5-small" qe; do $(BIN)/postedit train $$job --data $(DATA) || exit; done
+	for job in mt "mt --mt-model t5-small" qe suggest; do $(BIN)/postedit train $$job --data $(DATA) || exit; done
 
 lock:
 	uv pip compile -q pyproject.toml --extra dev --universal --python-version 3.11 --no-annotate --no-header -o requirements.lock

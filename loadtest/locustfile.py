@@ -1,4 +1,4 @@
-"""A user who translates and estimates, for each protocol. Every answer is checked, not only its status.
+"""A user who translates, estimates and asks for suggestions, for each protocol. Every answer is checked.
 
 Start it through loadtest.run: gRPC hangs under gevent's monkey patching, which has to be switched off.
 """
@@ -49,6 +49,17 @@ class Translator(User):
         self._measure(
             "estimate", lambda: [w.text for w in self._client.estimate(source, target).words][2] == str(count)
         )
+
+    @task(2)
+    def suggest(self) -> None:
+        count = random.randint(2, 99)
+        source, target = f"We sold {count} chairs.", f"Wir haben {count} Tische verkauft."
+        start = target.index("Tische")
+
+        def is_right() -> bool:
+            return "Stühle" in [s.text for s in self._client.suggest(source, target, start, start + len("Tische"))]
+
+        self._measure("suggest", is_right)
 
     def _measure(self, name: str, is_right: Callable[[], bool]) -> None:
         def attempt() -> Exception | None:

@@ -3,7 +3,7 @@
 from postedit.async_client import AsyncClient
 from postedit.client import Client
 from postedit.errors import Error, InvalidInput, Overloaded, Timeout, Unauthorized, Unavailable
-from postedit.results import RED, YELLOW, Problem, ProblemKind, Segment, Translation, Word
+from postedit.results import RED, YELLOW, Problem, ProblemKind, Segment, Suggestion, Translation, Word
 
 __all__ = [
     "RED",
@@ -16,6 +16,7 @@ __all__ = [
     "Problem",
     "ProblemKind",
     "Segment",
+    "Suggestion",
     "Timeout",
     "Translation",
     "Unauthorized",

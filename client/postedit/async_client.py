@@ -10,7 +10,7 @@ import msgspec
 
 from postedit import batching, transports, wire
 from postedit.errors import InvalidInput, Overloaded, Timeout, Unavailable
-from postedit.results import Segment, Translation
+from postedit.results import Segment, Suggestion, Translation
 
 DEFAULT_TIMEOUT, DEFAULT_RETRIES = 600.0, 4
 _IN_FLIGHT = 8  # requests of one call
@@ -85,6 +85,15 @@ class AsyncClient:
         results = await self._call("estimate", columns, options, wire.Options, Segment)
         return results[0] if isinstance(source, str) else results
 
+    async def suggest(
+        self, source: str, target: str, start: int, end: int, k: int = wire.DEFAULT_K, **options: Unpack[CallOptions]
+    ) -> list[Suggestion]:
+        """Up to `k` things to put in the place of `target[start:end]`, the best first. An empty span inserts."""
+        selection = {"start": start, "end": end, "k": k}
+        wire.check_selection(source, target, wire.parse_options(selection, wire.SuggestOptions))
+        columns = {"source": [source], "target": [target]}
+        return (await self._call("suggest", columns, options, wire.SuggestOptions, list[Suggestion], **selection))[0]
+
     async def _call(
         self,
         model: str,
@@ -92,14 +101,12 @@ class AsyncClient:
         given: CallOptions,
         accepted: type[wire.Options],
         result: type[_Result],
+        **arguments: int,
     ) -> list[_Result]:
         """Sends the items in requests of a good size, several at a time."""
-        options = wire.parse_options({k: v for k, v in given.items() if k not in ("timeout", "progress")}, accepted)
-        clock, timeout, progress = (
-            asyncio.get_running_loop().time,
-            given.get("timeout"),
-            given.get("progress"),
-        )
+        sent = {name: value for name, value in given.items() if name not in ("timeout", "progress")}
+        options = wire.parse_options(sent | arguments, accepted)
+        clock, timeout, progress = asyncio.get_running_loop().time, given.get("timeout"), given.get("progress")
         deadline = None if timeout is None else clock() + _seconds(timeout)
         sizes = [sum(map(len, item)) + 1 for item in zip(*columns.values(), strict=True)]
         groups, results, size, done = batching.groups(sizes), {}, sum(sizes), 0

@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Coroutine
+from concurrent.futures import CancelledError
 from typing import Any, Self, TypeVar, Unpack, overload
 
 from postedit.async_client import (
@@ -14,8 +15,8 @@ from postedit.async_client import (
     TranslateOptions,
 )
 from postedit.errors import Error
-from postedit.results import Segment, Translation
-from postedit.wire import DEFAULT_URL
+from postedit.results import Segment, Suggestion, Translation
+from postedit.wire import DEFAULT_K, DEFAULT_URL
 
 _Result = TypeVar("_Result")
 
@@ -60,6 +61,12 @@ class Client:
         """Marks anyone's translation, or each of a list."""
         return self._run(self._client.estimate(source, target, **options))
 
+    def suggest(
+        self, source: str, target: str, start: int, end: int, k: int = DEFAULT_K, **options: Unpack[CallOptions]
+    ) -> list[Suggestion]:
+        """Up to `k` things to put in the place of `target[start:end]`, the best first. An empty span inserts."""
+        return self._run(self._client.suggest(source, target, start, end, k, **options))
+
     def _run(self, call: Coroutine[Any, Any, _Result]) -> _Result:
         if not self._thread.is_alive():
             call.close()
@@ -67,6 +74,8 @@ class Client:
         future = asyncio.run_coroutine_threadsafe(call, self._loop)
         try:
             return future.result()
+        except CancelledError:
+            raise Error("the client was closed during the call") from None
         finally:
             future.cancel()  # after Ctrl-C
 

@@ -56,3 +56,15 @@ class Translation:
     text: str
     segments: list[Segment]
     models: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    text: str  # with any spaces that it needs; empty if it deletes
+    score: float  # from 0 to 1; a list has the highest first
+    start: int  # what it replaces, in the target that was sent
+    end: int
+    models: dict[str, str] = field(default_factory=dict)
+
+    def applied(self, target: str) -> str:
+        return target[: self.start] + self.text + target[self.end :]

@@ -13,8 +13,8 @@ from postedit.errors import InvalidInput
 MAX_REQUEST = 100_000  # characters, over all items and sides
 MAX_ITEMS = 10_000
 MAX_SIDE = 10_000  # characters on either side of a pair
-MAX_BEAM = 10
-DEFAULT_BEAM = 1
+MAX_BEAM, MAX_K = 10, 20
+DEFAULT_BEAM, DEFAULT_K = 1, 5
 DEFAULT_URL = "localhost:8001"
 
 # Triton has one status for a full queue, a passed deadline and a dead model, so the message tells them apart.
@@ -28,6 +28,10 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defa
     target_lang: str = "de"
     timeout_ms: Annotated[int, msgspec.Meta(ge=1)] | None = None
 
+    @property
+    def pair(self) -> str:
+        return f"{self.source_lang}-{self.target_lang}"
+
 
 class TranslateOptions(Options, frozen=True):
     beam: int = DEFAULT_BEAM
@@ -35,8 +39,16 @@ class TranslateOptions(Options, frozen=True):
     estimate: bool = True
 
     def __post_init__(self) -> None:
-        if not 1 <= self.beam <= MAX_BEAM:
-            raise ValueError(f"beam is {self.beam}; it must be from 1 to the limit of {MAX_BEAM}")
+        _check_count("beam", self.beam, MAX_BEAM)
+
+
+class SuggestOptions(Options, frozen=True, kw_only=True):
+    start: int
+    end: int
+    k: int = DEFAULT_K
+
+    def __post_init__(self) -> None:
+        _check_count("k", self.k, MAX_K)
 
 
 _Options = TypeVar("_Options", bound=Options)
@@ -73,3 +85,17 @@ def check_pairs(sources: Sequence[object], targets: Sequence[object]) -> None:
         raise InvalidInput(f"there are {len(sources):,} sources but {len(targets):,} targets")
     check_texts("source", sources, MAX_SIDE)
     check_texts("target", targets, MAX_SIDE)
+
+
+def check_selection(source: str, target: str, options: SuggestOptions) -> None:
+    check_pairs([source], [target])
+    span = f"the span from {options.start} to {options.end}"
+    if options.start > options.end:
+        raise InvalidInput(f"{span} is reversed")
+    if options.start < 0 or options.end > len(target):
+        raise InvalidInput(f"{span} is outside the target, which has {len(target):,} characters")
+
+
+def _check_count(name: str, count: int, limit: int) -> None:
+    if not 1 <= count <= limit:
+        raise ValueError(f"{name} is {count}; it must be from 1 to the limit of {limit}")

@@ -59,6 +59,7 @@ def fetch_latest(repository: str, files: tuple[str, ...], weights: tuple[str, st
 
 
 XLMR = Base("FacebookAI/xlm-roberta-base", "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089")
+XLMR_PIECES = "sentencepiece.bpe.model"
 T5 = {
     base.name: base
     for base in (

@@ -48,6 +48,9 @@ class Weights:
             weight[self.adapter[f"{layer}.row_ids"]] = self[f"{layer}.rows"]
         return weight
 
+    def affine(self, layer: str) -> tuple[Floats, Floats]:
+        return self[f"{layer}.weight"], self[f"{layer}.bias"]
+
 
 def quantize_rows(matrix: Floats) -> tuple[Int8s, Floats]:
     """Symmetric int8, with a scale for each row."""

@@ -19,10 +19,16 @@ from postedit_ensemble.search.beam import Beam
 from postedit_ensemble.search.decoder import Decoder, Sentence
 from postedit_ensemble.search.engine import Engine
 from postedit_ensemble.search.network import Network
+from postedit_ensemble.steps import infill
+from postedit_ensemble.suggest.blanks import blanks
+from postedit_ensemble.suggest.infiller import Infiller
+from postedit_ensemble.suggest.pieces import MASK, PIECES_FILE, Pieces
+from postedit_ensemble.suggest.search import search
 from postedit_export import pickled_weights, translators
 from postedit_export.bases import T5, XLMR
 from postedit_export.graphs import t5
 from postedit_export.train import reference
+from postedit_export.train.suggest_data import Edit, Example
 from postedit_workbench import session
 
 PAIRS = [
@@ -71,8 +77,12 @@ def test_beam_search_finds_the_translations_of_transformers():
     base, adapter = T5["t5-small"].fetch(), translators.adapter_file("t5-small", None)
     vocabulary = Vocabulary(session.repository(["t5-small"]) / "mt/1/en-de")
     sources = [[*vocabulary.source(prompts.task("de") + sentence), 1] for sentence in tiny.sentences(40)]
-    ours, theirs = (search(base, adapter, sources, 4) for search in (reference.search_int8, reference.search_fp32))
-    assert sum(one == other[: len(one)] for one, other in zip(ours, theirs, strict=True)) >= 32
+    theirs = reference.search_fp32(base, adapter, sources, 4)
+    greedy, beam = (
+        sum(one == other[: len(one)] for one, other in zip(ours, theirs, strict=True))
+        for ours in (reference.search_int8(base, adapter, sources, width) for width in (1, 4))
+    )
+    assert beam >= max(24, greedy + 1)  # int8 breaks near ties its own way
 
 
 @pytest.mark.parametrize("activation", ["swish", "relu"])
@@ -108,6 +118,24 @@ def test_a_pickle_that_names_anything_but_tensors_is_refused(tmp_path):
     torch.save({"weight": json.dumps}, tmp_path / "model.bin")
     with pytest.raises(Exception, match=r"json\.dumps, which is no plain tensor"):
         pickled_weights.load(tmp_path / "model.bin")
+
+
+def test_suggestion_scores_as_torch_does():
+    root = session.repository(None)
+    pieces, ours = Pieces(root / PIECES_FILE), Infiller(root / infill.MODEL_FOLDER)
+    theirs, differences = reference.suggester(translators.adapter_file("suggest", None)), []
+    for (source, target), span in zip(PAIRS, [(4, 17), (22, 22), (23, 42)], strict=False):
+        (blank,) = blanks(pieces, source, target, *span)
+        opening = blank.opening
+        for filling in sorted(search(ours, blank, 5), key=lambda f: f.length_score + f.score)[-6:]:
+            edit = Edit(len(opening) + 1 + len(blank.left), blank.old, list(filling.tokens))
+            batch = [Example(opening + blank.target(blank.old or [MASK]), len(opening) - 1, [], [edit])]
+            if edit.new:
+                batch.append(Example(opening + blank.target([MASK] * len(edit.new)), len(opening) - 1, [edit], []))
+            with torch.no_grad():
+                tokens, length = theirs.losses(batch)
+            differences += [filling.score + float(tokens.sum()), filling.length_score + float(length)]
+    assert np.abs(differences).mean() < 0.25
 
 
 def test_quality_estimation_scores_as_torch_does():

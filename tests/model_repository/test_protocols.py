@@ -32,17 +32,20 @@ def generate(running, model, **body):
 
 
 def test_every_client_and_protocol_gives_the_same_answer(running, client):
-    expected = client.translate(TEXT), client.estimate(TEXT, "Grüße 📦")
+    calls = {"translate": [TEXT], "estimate": [TEXT, "Grüße 📦"], "suggest": [TEXT, "📦 Grüße", 2, 7]}
+    expected = [getattr(client, name)(*arguments) for name, arguments in calls.items()]
 
     async def ask(url):
         async with AsyncClient(url) as client:
-            return await client.translate(TEXT), await client.estimate(TEXT, "Grüße 📦")
+            return [await getattr(client, name)(*arguments) for name, arguments in calls.items()]
 
     with Client(running.http_url) as over_http:
-        assert (over_http.translate(TEXT), over_http.estimate(TEXT, "Grüße 📦")) == expected
+        assert [getattr(over_http, name)(*arguments) for name, arguments in calls.items()] == expected
     assert asyncio.run(ask(running.grpc_url)) == asyncio.run(ask(running.http_url)) == expected
     assert generate(running, "translate", text=TEXT)[1]["translation"] == expected[0].text
     assert generate(running, "estimate", source=TEXT, target="Grüße 📦")[1]["quality"] == expected[1].quality
+    plain = json.loads(generate(running, "suggest", source=TEXT, target="📦 Grüße", start=2, end=7)[1]["result"])
+    assert [item["text"] for item in plain] == [suggestion.text for suggestion in expected[2]]
 
 
 @pytest.mark.parametrize(
@@ -55,6 +58,8 @@ def test_every_client_and_protocol_gives_the_same_answer(running, client):
         ("translate", {"text": [""] * 10_001}, "10,001 items; the limit is 10,000"),
         ("estimate", {"source": "a" * 10_001, "target": "b"}, "source has 10,001 characters"),
         ("estimate", {"source": ["a", "b"], "target": "c"}, "2 sources but 1 targets"),
+        ("suggest", {"source": "a", "target": "b", "start": 0}, "missing required field `end`"),
+        ("suggest", {"source": "a", "target": "b", "start": 0, "end": 2}, "outside the target, which has 1"),
     ],
 )
 def test_the_server_names_bad_input(running, model, body, message):

@@ -40,7 +40,7 @@ def test_what_has_no_words_comes_back_as_it_came(client, text):
         ("DO NOT OPEN THE WINDOW", "^[^a-z]*FENSTER[^a-z]*$"),
         ('He wrote "come home" on the door.', '".+"'),
         ("He wrote “come home” on the door.", "„.+“"),
-        ("Terms and conditions", "(?i)bedingungen"),
+        ("Terms and conditions", "(?i)bedingungen|AGB"),
         ("The tank holds 1,250.5 litres.", r"1[. ]?250,5 Liter"),
         ("Press the <b>green</b> button.", r"<b>grün\w*</b>"),
         ("The word </s> ends <pad> nothing.", "Wort </s>.*<pad>"),

@@ -34,3 +34,9 @@ def test_what_the_machine_lacks_is_named(monkeypatch, tmp_path):
     assert glibc == "glibc 2.35 or newer (this has glibc 2.31)"
     assert "GB of memory" in memory
     assert "GB free for" in preflight.disk_faults(tmp_path / "new", 2 * shutil.disk_usage(tmp_path).total)[0]
+
+
+def test_the_example_mends_its_sentence(running):
+    shown = subprocess.check_output([sys.executable, ROOT / "examples/mend.py", running.grpc_url], encoding="utf-8")
+    assert "'Kühlschrank' is wrong" in shown
+    assert "im Garten" in shown

@@ -14,6 +14,7 @@ from postedit_ensemble.text.protect import MARKER
 _WORD = regex.compile(r"\pL[\pL']*")
 _ENGLISH = regex.compile(r"(?i)the|and|of|to|for|with|your?|is|are|not|this")
 _ALSO_GERMAN = {"in", "an", "so", "am", "vs", "de", "van", "von", "la", "al"}
+_RELATIVE = regex.compile(r"(?i)(?<=\b(d(?:ie|er|as))), \1\b")  # "die, die die Wahl haben"
 _REPEATED_LETTERS = regex.compile(r"(\D{2,12}?)\1{3}")
 
 
@@ -81,8 +82,8 @@ def _loops(source: str, draft: str) -> bool:
         return True
     if _REPEATED_LETTERS.search(draft) and not _REPEATED_LETTERS.search(source):
         return True
-    words, source_words = (regex.findall(r"\w+", text.lower()) for text in (draft, source))
-    allowed = _repeats(source_words) + (1 if len(source_words) > 3 else 0)  # German has "die die"
+    words, source_words = (regex.findall(r"\w+", text.lower()) for text in (_RELATIVE.sub("", draft), source))
+    allowed = _repeats(source_words) + (1 if len(source_words) > 3 else 0)  # as in "sie sie"
     return _repeats(words) > allowed and _repeats(words) > 2 * _repeats(source_words)
 
 

@@ -1,7 +1,7 @@
-"""One translation model: it searches, checks the draft, and searches again if that is faulty."""
+"""One translation model: it searches and checks the draft. A faulty one is searched again, and then in halves."""
 
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -13,10 +13,15 @@ from postedit_ensemble.mt.vocabulary import Vocabulary
 from postedit_ensemble.search.batch import Job
 from postedit_ensemble.search.beam import Beam, Hypothesis
 from postedit_ensemble.search.engine import Engine
-from postedit_ensemble.search.network import POSITIONS, Network
+from postedit_ensemble.search.layers import POSITIONS
+from postedit_ensemble.search.network import Network
+from postedit_ensemble.text.clauses import halves, unfinished
+from postedit_ensemble.text.protect import MARKER
 
 _REPAIR_BEAM = 5
 _PLAUSIBLE = -1.0  # the log-probability a token under which a forced draft is worse than a copied name
+_USELESS = {ProblemKind.EMPTY, ProblemKind.LOOP}
+_TOO_MUCH_AT_ONCE = {*_USELESS, ProblemKind.TOO_SHORT, ProblemKind.LOST_NUMBER, ProblemKind.MISPLACED_SPAN}
 
 
 @dataclass(frozen=True)
@@ -51,15 +56,20 @@ class Translator:
         beam = Beam(max(job.beam.width, _REPAIR_BEAM), job.beam.limit, self.vocabulary.card.end, repair)
         again = Job(job.source, beam, job.deadline)
         self.engine.submit([again], urgent=True)
-        return futures.then(again.result, partial(self._better, brief, draft))
+        return futures.then(again.result, partial(self._better, brief, job, draft))
 
-    def _better(self, brief: checks.Brief, first: Draft, found: Hypothesis) -> Draft:
+    def _better(self, brief: checks.Brief, job: Job, first: Draft, found: Hypothesis) -> Draft | Future[Draft]:
         second, kinds = self._draft(brief, found), {problem.kind for problem in first.problems}
         if not second.problems:
             return first if kinds == {ProblemKind.COPIED} and found.mean_score < _PLAUSIBLE else second
-        if kinds & {ProblemKind.EMPTY, ProblemKind.LOOP}:  # the source is of more use to a reader than that
-            return Draft(brief.source, [p for p in first.problems if p.kind in (ProblemKind.EMPTY, ProblemKind.LOOP)])
-        return first
+        if kinds & _USELESS:  # the source is of more use to a reader than that
+            first = Draft(brief.source, [problem for problem in first.problems if problem.kind in _USELESS])
+        if not (kinds & _TOO_MUCH_AT_ONCE and (cut := halves(brief.source))):
+            return first
+        briefs = [replace(brief, source=half, ordered=tuple(m for m in brief.ordered if _has(half, m))) for half in cut]
+        items = [(half, self.vocabulary.prompted(half.source, half.formality)) for half in briefs]
+        drafts = futures.gather(self.translate(items, job.beam.width, job.deadline))
+        return futures.then(drafts, lambda drafts: min(first, _joined(cut[0], *drafts), key=lambda d: len(d.problems)))
 
     def _draft(self, brief: checks.Brief, found: Hypothesis) -> Draft:
         text = brief.respelt(self.vocabulary.decode(found.tokens))
@@ -67,3 +77,11 @@ class Translator:
         if found.tokens[-1:] != (self.vocabulary.card.end,) and loop not in problems:
             problems.append(loop)
         return Draft(text, problems)
+
+
+def _has(text: str, marker: str) -> bool:
+    return any(match[0] == marker for match in MARKER.finditer(text))
+
+
+def _joined(clause: str, first: Draft, second: Draft) -> Draft:
+    return Draft(f"{unfinished(first.text, clause)} {second.text}", first.problems + second.problems)

@@ -47,6 +47,10 @@ class Vocabulary:
     def source(self, text: str) -> list[int]:
         return self._tokens(self._source(text))
 
+    def prompted(self, text: str, formality: str | None = None) -> list[int]:
+        """All that the encoder reads."""
+        return [*self.card.prompts[formality or ""], *self.source(text), self.card.end]
+
     def target(self, text: str) -> list[int]:
         return self._tokens(self._target(text))
 

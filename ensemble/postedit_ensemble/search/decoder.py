@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from postedit_ensemble.arrays import Floats, Ints
-from postedit_ensemble.search.network import POSITIONS, Cells, Network, Reading
+from postedit_ensemble.search.layers import POSITIONS, Cells, Reading
+from postedit_ensemble.search.network import Network
 
 ROWS = 128  # past this, the products gain nothing more from sharing their weights
 _PAGE, _PAGES = 8, 1536  # cells are handed out by the page, which keeps a sentence's together

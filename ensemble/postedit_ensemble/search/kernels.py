@@ -30,6 +30,8 @@ from postedit_ensemble.search.simd import (
 
 ZERO = 128  # the byte that stands for zero in quantized activations
 NEVER = -1e30  # the logit of what must not be chosen
+LINEAR, RELU, SWISH, GELU = range(4)
+ACTIVATIONS = {"relu": RELU, "swish": SWISH, "gelu": GELU}
 
 Quantized = tuple[Bytes, Floats]  # [rows, width], and each row's scale
 # A product before its scales are applied: sums [rows, width], row scales, and [column scales, bias].
@@ -86,14 +88,16 @@ def _exp(x: Vector) -> Vector:
 
 @_kernel
 def activate(y: Sums, function: int) -> Quantized:
-    """`function` is 0 for none, 1 for ReLU and 2 for swish."""
     rows, width = y[0].shape
     out, scratch = _room(rows, width), np.empty(width, float32)
     for row in range(rows):
         for at in range(0, width, LANES):
             x = _value(y, row, at)
-            if function:
-                x = maximum(x, 0) if function == 1 else x / (_exp(maximum(x, -20) * -1) + 1)
+            if function == RELU:
+                x = maximum(x, 0)
+            elif function != LINEAR:  # each is x times a sigmoid; for GELU, its usual approximation
+                gate = x if function == SWISH else x * (x * x * 0.0713548 + 1.5957691)
+                x = x / (_exp(maximum(gate, -20) * -1) + 1)
             save(scratch, at, x)
         _quantize(scratch, out, row)
     return out

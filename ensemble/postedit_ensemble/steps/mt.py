@@ -29,7 +29,7 @@ class Translate:
 
     def __call__(self, inputs: Tensors, _: dict[str, object]) -> Future[Tensors]:
         work = Work.unpack(inputs)
-        translator, options = self._translators[work.pair], work.options
+        translator, options = self._translators[work.options.pair], work.options
         if (waiting := translator.engine.waiting) >= MAX_WAITING:
             raise Overloaded(f"{waiting:,} sentences are waiting; try again shortly")
         work.models["mt"] = translator.vocabulary.card.revision

@@ -1,4 +1,4 @@
-"""The last step of each ensemble: back to text, words and offsets."""
+"""The last step of translate and estimate: back to text, words and offsets."""
 
 from collections.abc import Iterable
 
@@ -17,8 +17,8 @@ def finish_translation(inputs: Tensors, _: dict[str, object]) -> Tensors:
     work = Work.unpack(inputs)
     results = [_translation(document, work.models) for document in work.documents]
     return {
-        "translation": _tensor(result.text.encode() for result in results),
-        "result": _tensor(map(msgspec.json.encode, results)),
+        "translation": text_tensor(result.text.encode() for result in results),
+        "result": text_tensor(map(msgspec.json.encode, results)),
     }
 
 
@@ -27,7 +27,7 @@ def finish_estimate(inputs: Tensors, _: dict[str, object]) -> Tensors:
     segments = [_segment(sentence, 0, work.models) for sentence in work.sentences]
     return {
         "quality": np.array([segment.quality for segment in segments], np.float64),
-        "result": _tensor(map(msgspec.json.encode, segments)),
+        "result": text_tensor(map(msgspec.json.encode, segments)),
     }
 
 
@@ -52,5 +52,5 @@ def _segment(sentence: Sentence, target_start: int, models: dict[str, str]) -> S
     )
 
 
-def _tensor(items: Iterable[bytes]) -> NDArray[np.object_]:
+def text_tensor(items: Iterable[bytes]) -> NDArray[np.object_]:
     return np.array(list(items), dtype=object)

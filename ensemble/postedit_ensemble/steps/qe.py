@@ -1,19 +1,18 @@
 """The step that scores each sentence, through the QE encoder model."""
 
-import threading
 from collections import defaultdict
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from pathlib import Path
 
 import numpy as np
 
-from postedit.errors import Overloaded
 from postedit_ensemble import futures
 from postedit_ensemble.arrays import Floats
 from postedit_ensemble.qe.pairs import Pair, PairTokenizer
 from postedit_ensemble.qe.scores import TRAINED_PAIR, score
 from postedit_ensemble.runtime import cores
+from postedit_ensemble.steps.pool import Pool
 from postedit_ensemble.steps.work import Sentence, Tensors, Work
 
 TOKENIZER_FILE, REVISION_FILE = "qe/1/tokenizer.json", "qe/1/revision.txt"
@@ -28,30 +27,22 @@ class Estimate:
         self._tokenize = PairTokenizer(repository / TOKENIZER_FILE)
         self._revision = (repository / REVISION_FILE).read_text(encoding="utf-8")
         self._infer = infer
-        self._callers = ThreadPoolExecutor(cores() + 1)  # one more, to cover the time in transit
-        self._waiting, self._lock = 0, threading.Lock()
+        self._callers = Pool(cores() + 1, MAX_WAITING, "estimates")  # one more, to cover the time in transit
 
     def __call__(self, inputs: Tensors, _: dict[str, object]) -> Tensors | Future[Tensors]:
         work = Work.unpack(inputs)
-        if not work.options.estimate or work.pair != TRAINED_PAIR:
+        if not work.options.estimate or work.options.pair != TRAINED_PAIR:
             return {"done": inputs["work"]}
-        if self._waiting >= MAX_WAITING:
-            raise Overloaded(f"{self._waiting:,} estimates are waiting; try again shortly")
         work.models["qe"] = self._revision
         pairs = [(s, self._tokenize(s.source, s.target)) for s in work.sentences if s.to_estimate]
         chunks = _chunks({tuple(window.ids) for _, pair in pairs for window in pair.windows})
-        with self._lock:
-            self._waiting += len(chunks)
-        calls = [self._callers.submit(self._encode, work, chunk) for chunk in chunks]
+        calls = self._callers.map(self._encode, chunks, work.deadline)
         return futures.then(futures.gather(calls), lambda found: _finish(work, pairs, found))
 
     def close(self) -> None:
-        self._callers.shutdown()
+        self._callers.close()
 
-    def _encode(self, work: Work, chunk: list[Ids]) -> dict[Ids, Floats]:
-        with self._lock:
-            self._waiting -= 1
-        work.check_deadline()
+    def _encode(self, chunk: list[Ids]) -> dict[Ids, Floats]:
         return dict(zip(chunk, self._infer("qe_encoder", {"ids": np.array(chunk)})["logits"], strict=True))
 
 

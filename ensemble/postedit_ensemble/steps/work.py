@@ -1,14 +1,13 @@
 """What one step of an ensemble hands to the next, as JSON in a tensor."""
 
-import time
 from concurrent.futures import Future
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from postedit.errors import InvalidInput, Timeout
+from postedit.errors import InvalidInput
 from postedit.results import Problem
 from postedit.wire import TranslateOptions
 from postedit_ensemble.qe.scores import Scores
@@ -37,30 +36,25 @@ class Document(msgspec.Struct, array_like=True):
     sentences: list[Sentence]
 
 
-class Work(msgspec.Struct):
-    documents: list[Document]
-    options: TranslateOptions
+class Message(msgspec.Struct):
     deadline: float  # on the clock of time.time
-    models: dict[str, str] = {}
 
-    @property
-    def sentences(self) -> list[Sentence]:
-        return [sentence for document in self.documents for sentence in document.sentences]
-
-    @property
-    def pair(self) -> str:
-        return f"{self.options.source_lang}-{self.options.target_lang}"
-
-    @staticmethod
-    def unpack(inputs: Tensors) -> "Work":
+    @classmethod
+    def unpack(cls, inputs: Tensors) -> Self:
         try:
-            return msgspec.json.decode(inputs["work"].item(), type=Work)
+            return msgspec.json.decode(inputs["work"].item(), type=cls)
         except ValueError as error:
             raise InvalidInput(f"this step is for the ensembles to call: {error}") from None
 
     def pack(self) -> Tensors:
         return {"done": np.array([[msgspec.json.encode(self)]], dtype=object)}
 
-    def check_deadline(self) -> None:
-        if time.time() > self.deadline:
-            raise Timeout("the deadline passed in the queue")
+
+class Work(Message):
+    documents: list[Document]
+    options: TranslateOptions
+    models: dict[str, str] = msgspec.field(default_factory=dict)
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        return [sentence for document in self.documents for sentence in document.sentences]

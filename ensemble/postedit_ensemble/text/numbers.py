@@ -59,8 +59,11 @@ def respelt(source: str, target: str, language: str) -> str:
     for number in numbers(source, language):
         if number.text[0] in _CURRENCIES:
             target = number.pattern.sub(number.text, target)
-        elif "," in number.text and not number.pattern.search(target):
-            target = _whole_number(regex.escape(number.text)).sub(number.spelling, target)
+        elif "," in number.text:  # a quantity for certain, where 3.5 may be a version
+            if not number.pattern.search(target):
+                target = _whole_number(regex.escape(number.text)).sub(number.spelling, target)
+            if "." in number.text:
+                target = number.pattern.sub(number.spelling, target)
     return target
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import regex
 
 from postedit_ensemble.text import protect, typography
-from postedit_ensemble.text.clauses import clauses
+from postedit_ensemble.text.clauses import clauses, unfinished
 
 _DECORATION = rf"(?:{protect.EMOJI}|[\s\p{{Cc}}])*+"
 _LEADING, _TRAILING = regex.compile(_DECORATION), regex.compile(rf"(?<![\s\p{{Cc}}]){_DECORATION}\Z")
@@ -52,9 +52,7 @@ def target_of(sentence: str, parts: list[Part], drafts: list[str], language: str
     """The sentence's target, from the model's draft of each part."""
     target = ""
     for part, draft in zip(parts, drafts, strict=True):
-        if part is not parts[-1]:  # the model finishes a clause as if it were a sentence
-            ending = part.text[len(part.text.rstrip(".,;:!?")) :]
-            draft = draft.rstrip(".,;:!? ") + ending
+        draft = draft if part is parts[-1] else unfinished(draft, part.text)
         draft = typography.like_source(draft.upper() if part.shouted else draft, sentence, language)
         target += part.before + protect.unmask(_wrapped(draft, part.breaks), part.kept) + part.after
     return target

@@ -1,6 +1,7 @@
 """MLQE-PE (Fomicheva et al. 2020): drafts with HTER and word and gap tags from human post-edits."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import regex
@@ -26,18 +27,21 @@ class Labelled:
 
 def read(data: Path, label_set: str, split: str) -> list[Labelled]:
     """One set's labels on the cased, detokenized text of `en-de`, so that casing gives no set away."""
-
-    def lines(folder: str, kind: str) -> list[str]:
-        path = data / "mlqe-pe" / folder / f"{split}.{kind}"
-        return path.read_text(encoding="utf-8").removesuffix("\n").split("\n")
-
-    texts = [lines("en-de", kind) for kind in ("src", "mt", "pe")]
+    lines = partial(read_lines, data, split=split)
+    texts = [lines("en-de", "src"), lines("en-de", "mt"), lines(label_set, "pe")]
     items = []
     for *sides, tags, hter in zip(*texts, lines(label_set, "tags"), lines(label_set, "hter"), strict=True):
         (source, _), (target, tokens), (post_edit, _) = (detokenize(side.split()) for side in sides)
+        if post_edit[:1].islower() and target[:1].isupper():  # en-de-wmt20 is truecased
+            post_edit = post_edit[0].upper() + post_edit[1:]
         bad = [tag == "BAD" for tag in tags.split()]
         items.append(Labelled(source, target, tokens, bad[1::2], bad[::2], float(hter), post_edit))
     return items
+
+
+def read_lines(data: Path, label_set: str, kind: str, split: str) -> list[str]:
+    path = data / "mlqe-pe" / label_set / f"{split}.{kind}"
+    return path.read_text(encoding="utf-8").removesuffix("\n").split("\n")
 
 
 def detokenize(tokens: list[str]) -> tuple[str, list[Span]]:

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from postedit.errors import InvalidInput
-from postedit_ensemble.arrays import Floats
-from postedit_ensemble.search.network import POSITIONS, Shape
+from postedit_ensemble.search.layers import POSITIONS, Shape
 from postedit_ensemble.search.simd import LANES
 from postedit_export.graphs.network import NetworkWriter
 from postedit_export.weights import Weights
@@ -29,16 +28,17 @@ def export(base: Path, folder: Path, unknown: int) -> None:
             _attention(writer, weights, name, "self", f"{block}.self_attn")
             if side == "decoder":
                 _attention(writer, weights, name, "cross", f"{block}.encoder_attn")
-            writer.product(f"{name}.up", *_parameters(weights, f"{block}.fc1"))
-            writer.product(f"{name}.down", *_parameters(weights, f"{block}.fc2"))
-            writer.norm(f"{name}.feed_forward", *_parameters(weights, f"{block}.final_layer_norm"))
+            writer.product(f"{name}.up", *weights.affine(f"{block}.fc1"))
+            writer.product(f"{name}.down", *weights.affine(f"{block}.fc2"))
+            writer.norm(f"{name}.feed_forward", *weights.affine(f"{block}.final_layer_norm"))
     angles = np.arange(POSITIONS)[:, None] / 10000 ** (np.arange(0, width, 2) / width)
     writer.tables["positions"] = np.hstack([np.sin(angles), np.cos(angles)]).astype(np.float32)
     tied = ("model.shared.weight", "model.encoder.embed_tokens.weight", "model.decoder.embed_tokens.weight")
     table = weights[next((name for name in tied if name in weights), "lm_head.weight")]
     tokens = [token for token in range(len(table)) if token not in (unknown, config["pad_token_id"])]
     scale = width**0.5 if config["scale_embedding"] else 1
-    writer.finish(table * scale, table, tokens, weights["final_logits_bias"][0])
+    writer.tables["embedding"] = (table * scale).astype(np.float16)
+    writer.finish(table, tokens, weights["final_logits_bias"][0])
 
 
 def _shape(config: dict[str, Any]) -> Shape:
@@ -69,13 +69,5 @@ def _shape(config: dict[str, Any]) -> Shape:
 
 def _attention(writer: NetworkWriter, weights: Weights, name: str, kind: str, block: str) -> None:
     for ours, theirs in _PROJECTIONS[kind].items():
-        scaled = [
-            [tensor * (LANES**-0.5 if part == "q" else 1) for tensor in _parameters(weights, f"{block}.{part}_proj")]
-            for part in theirs.split()
-        ]
-        writer.product(f"{name}.{ours}", *map(np.concatenate, zip(*scaled, strict=True)))
-    writer.norm(f"{name}.{kind}", *_parameters(weights, f"{block}_layer_norm"))
-
-
-def _parameters(weights: Weights, layer: str) -> tuple[Floats, Floats]:
-    return weights[f"{layer}.weight"], weights[f"{layer}.bias"]
+        writer.joined_product(f"{name}.{ours}", {p: weights.affine(f"{block}.{p}_proj") for p in theirs.split()})
+    writer.norm(f"{name}.{kind}", *weights.affine(f"{block}_layer_norm"))

@@ -1,4 +1,4 @@
-"""Writes an encoder-decoder in the form that the search engine runs: a graph for each product, and tables."""
+"""Writes a transformer in the form that `Layers` runs: a graph for each product, and tables."""
 
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from safetensors.numpy import save_file
 
 from postedit_ensemble.arrays import Floats
 from postedit_ensemble.search.kernels import NEVER, ZERO
-from postedit_ensemble.search.network import SHAPE_FILE, TABLES_FILE, Shape
+from postedit_ensemble.search.layers import SHAPE_FILE, TABLES_FILE, Shape
 from postedit_ensemble.search.simd import LANES
 from postedit_export.graphs.builder import Graph
 from postedit_export.weights import quantize_rows
@@ -31,6 +31,11 @@ class NetworkWriter:
         graph.save(self._folder / f"{name}.onnx", sums, "sums", np.int32, ["rows", len(weight)])
         self.tables[f"{name}.columns"] = _affine(scales, bias)
 
+    def joined_product(self, name: str, parts: dict[str, tuple[Floats, Floats]]) -> None:
+        """Several projections as one, with attention's scale folded into the query's, "q"."""
+        scaled = [[tensor * (LANES**-0.5 if part == "q" else 1) for tensor in both] for part, both in parts.items()]
+        self.product(name, *map(np.concatenate, zip(*scaled, strict=True)))
+
     def sparse_feed_forward(self, layer: str, up: Floats, down: Floats) -> None:
         """For ReLU units of which few fire. A unit's own scale passes through ReLU, so it moves into `up`."""
         column_scales = np.maximum(abs(down).max(axis=1), 1e-12)
@@ -42,9 +47,8 @@ class NetworkWriter:
         """The gain stays with the activations: folded into the next matrix, it costs 0.8 BLEU in int8."""
         self.tables[f"{after}.norm"] = _affine(gain, shift)
 
-    def finish(self, embedding: Floats, output: Floats, shortlist: list[int], bias: Floats | None = None) -> None:
+    def finish(self, output: Floats, shortlist: list[int], bias: Floats | None = None) -> None:
         """The output layer scores the shortlist. Its spare columns are never chosen until they are filled."""
-        self.tables["embedding"] = embedding.astype(np.float16)
         self.tables["shortlist"] = np.array(shortlist, np.int64)
         self.tables["extras"], self.tables["extras.scales"] = quantize_rows(
             output if self._shape.extra_columns else output[:1]

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from postedit_ensemble.arrays import Floats
-from postedit_ensemble.search.network import DISTANCES, POSITIONS, Shape
+from postedit_ensemble.search.layers import DISTANCES, POSITIONS, Shape
 from postedit_export.graphs.network import NetworkWriter
 from postedit_export.t5_tokens import TEXT_PIECES
 from postedit_export.weights import Weights
@@ -35,7 +35,8 @@ def export(base: Path, adapter: Path | None, folder: Path) -> None:
     writer = NetworkWriter(folder, shape)
     for side in ("encoder", "decoder"):
         _stack(writer, weights, side, layers)
-    writer.finish(embedding, embedding * config["d_model"] ** -0.5, shortlist)
+    writer.tables["embedding"] = embedding.astype(np.float16)
+    writer.finish(embedding * config["d_model"] ** -0.5, shortlist)
 
 
 def _stack(writer: NetworkWriter, weights: Weights, side: str, layers: int) -> None:

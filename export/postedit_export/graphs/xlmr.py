@@ -10,7 +10,7 @@ from postedit_ensemble.qe.scores import HEADS
 from postedit_export.graphs.builder import Graph
 from postedit_export.weights import Weights, quantize_rows
 
-_FIRST_POSITION = 2  # RoBERTa counts from after its padding token
+FIRST_POSITION = 2  # RoBERTa counts from after its padding token
 
 
 def export(base: Path, adapter: Path, path: Path) -> None:
@@ -19,7 +19,7 @@ def export(base: Path, adapter: Path, path: Path) -> None:
     weights, graph = Weights(base, adapter), Graph()
 
     def parameters(name: str) -> tuple[Floats, Floats]:
-        return weights[f"roberta.{name}.weight"], weights[f"roberta.{name}.bias"]
+        return weights.affine(f"roberta.{name}")
 
     def added_and_normed(x: str, update: str, name: str, *bias: Floats) -> str:
         norm = parameters(f"{name}.LayerNorm")
@@ -32,9 +32,7 @@ def export(base: Path, adapter: Path, path: Path) -> None:
     ids = graph.input("ids", np.int64, ["pairs", "pieces"])
     table, scales = quantize_rows(weights["roberta.embeddings.word_embeddings.weight"])
     x = graph("Mul", graph("Cast", graph("Gather", table, ids), to=1), graph("Gather", scales[:, None], ids))
-    positions = weights["roberta.embeddings.position_embeddings.weight"][_FIRST_POSITION:]
-    positions = positions + weights["roberta.embeddings.token_type_embeddings.weight"][0]
-    x = added_and_normed(graph("Slice", positions, [0], graph("Shape", ids, start=1)), x, "embeddings")
+    x = added_and_normed(graph("Slice", positions(weights), [0], graph("Shape", ids, start=1)), x, "embeddings")
     for layer in range(config["num_hidden_layers"]):
         name, quantized = f"encoder.layer.{layer}", graph.quantize(x)
         projected = [
@@ -46,3 +44,8 @@ def export(base: Path, adapter: Path, path: Path) -> None:
         x = output(x, graph("Gelu", units), f"{name}.output")
     logits = graph("Add", graph("MatMul", x, weights["heads.weight"].T), weights["heads.bias"])
     graph.save(path, logits, "logits", np.float32, ["pairs", "pieces", len(HEADS)])
+
+
+def positions(weights: Weights) -> Floats:
+    table = weights["roberta.embeddings.position_embeddings.weight"][FIRST_POSITION:]
+    return np.asarray(table + weights["roberta.embeddings.token_type_embeddings.weight"][0])

@@ -98,11 +98,7 @@ def _translate(sources: list[str]) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         translators.resolve(["t5-small"])[0].export(Path(folder))
         translator = Translator(Path(folder), cores())
-    vocabulary = translator.vocabulary
-    items = [
-        (Brief(s, "en", "de"), [*vocabulary.card.prompts[""], *vocabulary.source(s), vocabulary.card.end])
-        for s in sources
-    ]
+    items = [(Brief(source, "en", "de"), translator.vocabulary.prompted(source)) for source in sources]
     drafts = [draft.result().text for draft in translator.translate(items, 1, math.inf)]
     translator.engine.close()
     return drafts

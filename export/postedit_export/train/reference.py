@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import torch
-from transformers import T5ForConditionalGeneration, XLMRobertaModel
+from transformers import T5ForConditionalGeneration, XLMRobertaForMaskedLM, XLMRobertaModel
 
 from postedit_ensemble.mt.translator import longest_target
 from postedit_ensemble.runtime import cores
@@ -14,10 +14,11 @@ from postedit_ensemble.search.beam import Beam
 from postedit_ensemble.search.engine import Engine
 from postedit_ensemble.search.network import Network
 from postedit_export.bases import XLMR
-from postedit_export.graphs import t5
+from postedit_export.graphs import infiller, t5
 from postedit_export.t5_tokens import FIRST_NEW, LETTERS, TEXT_PIECES
 from postedit_export.train import loop
 from postedit_export.train.qe import Estimator
+from postedit_export.train.suggest import PACE, Suggester
 from postedit_export.weights import Weights
 
 _BATCH = 64
@@ -39,6 +40,15 @@ def translator(base: Path, adapter: Path | None) -> T5ForConditionalGeneration:
 def estimator(adapter: Path) -> Estimator:
     model = Estimator(XLMRobertaModel.from_pretrained(XLMR.fetch(), add_pooling_layer=False))
     _load(model, Weights(XLMR.fetch(), adapter))
+    return model.eval()
+
+
+def suggester(adapter: Path) -> Suggester:
+    weights, base = Weights(XLMR.fetch(), adapter), XLMRobertaForMaskedLM.from_pretrained(XLMR.fetch())
+    _load(base, weights)
+    model = Suggester(base, weights.adapter["shortlist"].tolist())
+    for name in infiller.HEADS:
+        model.get_parameter(name).data = torch.from_numpy(weights[name]) / PACE.get(name, 1)
     return model.eval()
 
 

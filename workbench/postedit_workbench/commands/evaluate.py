@@ -67,6 +67,28 @@ def qe(
             _show("WMT23 MQM", qe.expert_spans(client, data, YELLOW))
 
 
+@app.command()
+def suggest(
+    data: session.Data,
+    untuned: Annotated[bool, typer.Option(help="Also score XLM-R as published. Needs the train extra.")] = False,
+    url: session.Url = None,
+) -> None:
+    """IntelliCAT's Table 1 on DATA/mlqe-pe, and BLEU on DATA/wets."""
+    from postedit_workbench.evaluation import suggest
+
+    with session.connect(url) as client:
+        table = suggest.Table(data, "dev")
+        marks = {"gold marks": table.gold_marks(), "predicted marks": table.predicted_marks(client)}
+        _show("untouched", {"": table.scores(table.drafts)})
+        for name, spans in marks.items():
+            _show(f"ours, {name}", table.evaluate(client, spans))
+        _show("WeTS test1", suggest.wets_bleu(client, data))
+    if untuned:
+        with suggest.untuned_client(data) as client:
+            for name, spans in marks.items():
+                _show(f"untuned XLM-R, {name}", table.evaluate(client, spans))
+
+
 def _show(title: str, figures: dict[str, str]) -> None:
     session.results.print(title, style="bold")
     for name, value in figures.items():

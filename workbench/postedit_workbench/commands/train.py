@@ -15,7 +15,7 @@ Output = Annotated[
 
 @app.command()
 def qe(data: session.Data, output: Output = Path("adapters")) -> None:
-    """Quality estimation, from DATA/mlqe-pe."""
+    """Quality estimation, from DATA/parallel/train and DATA/mlqe-pe."""
     from postedit_export.train import qe
 
     qe.train(data, *_files(output, "qe"))
@@ -32,6 +32,14 @@ def mt(
     from postedit_export.train import mt
 
     mt.train(T5[mt_model], data, *_files(output, mt_model))
+
+
+@app.command()
+def suggest(data: session.Data, output: Output = Path("adapters")) -> None:
+    """Suggestion, from DATA/parallel/train, DATA/wets and DATA/mlqe-pe."""
+    from postedit_export.train import suggest
+
+    suggest.train(data, *_files(output, "suggest"))
 
 
 def _files(folder: Path, name: str) -> tuple[Path, Path]:

@@ -1,0 +1,125 @@
+"""An exported transformer's layers. ONNX Runtime does each int8 product, and the kernels all that lies between."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+import numpy as np
+from safetensors.numpy import load_file
+
+from postedit_ensemble.arrays import Floats, Int8s, Ints
+from postedit_ensemble.runtime import open_session
+from postedit_ensemble.search import kernels
+from postedit_ensemble.search.kernels import Quantized, Sums
+from postedit_ensemble.search.simd import LANES
+
+POSITIONS = 512  # the most pieces on either side
+DISTANCES = 2 * POSITIONS + LANES  # from -POSITIONS on, and room for a vector to start at the last
+SHAPE_FILE, TABLES_FILE = "network.json", "tables.safetensors"
+
+
+@dataclass(frozen=True)
+class Shape:
+    heads: int
+    encoder_layers: int
+    decoder_layers: int
+    post_norm: bool
+    activation: Literal["relu", "swish", "gelu"]
+    epsilon: float
+    start: int  # the token that the decoder begins with
+    end: int
+    extra_columns: int  # spare columns of the output layer, for a sentence's tokens that it lacks
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Keys and values, one cell a piece."""
+
+    values: Int8s  # [layers, cells, 2 * heads * LANES]
+    scales: Floats  # [layers, cells, 2 * heads]
+
+    @classmethod
+    def empty(cls, layers: int, cells: int, heads: int) -> "Cells":
+        values = np.empty((layers, cells, 2 * heads * LANES), np.int8)
+        return cls(values, np.empty((layers, cells, 2 * heads), np.float32))
+
+    def layer(self, index: int) -> tuple[Int8s, Floats]:
+        return self.values[index], self.scales[index]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Which cells each piece attends to: the first `counts` of those in its row of `tables`."""
+
+    tables: Ints
+    rows: Ints
+    counts: Ints
+
+    def view(self, positions: Ints) -> tuple[Ints, Ints]:
+        return np.stack([self.rows, self.counts, POSITIONS - positions]), self.tables
+
+
+class Product:
+    """One linear layer's graph. The kernel that reads its integer sums applies the scales, at no cost."""
+
+    def __init__(self, path: Path, columns: Floats) -> None:
+        # The wrapper's checks take longer than a small product does.
+        self._run = open_session(path)._sess.run
+        self._columns = columns
+
+    def __call__(self, x: Quantized) -> Sums:
+        return self._run(["sums"], {"x": x[0]}, None)[0], x[1], self._columns
+
+
+class Layers:
+    """Holds no state, so threads share it. Pieces are packed: no row is ever padding.
+
+    Each block adds to the residual `stream` in place, and gives the next block's input.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.shape = msgspec.json.decode((folder / SHAPE_FILE).read_bytes(), type=Shape)
+        self._tables = load_file(folder / TABLES_FILE)
+        self._products = {
+            path.stem: Product(path, self._tables[f"{path.stem}.columns"]) for path in folder.glob("*.onnx")
+        }
+        self._identity = np.repeat(np.array([[1], [0]], np.float32), self._tables["extras"].shape[1], axis=1)
+        self._no_bias = np.zeros((self.shape.heads, DISTANCES), np.float32)
+        self.shortlist: Ints = self._tables["shortlist"]  # the token of each output column
+
+    def _self_attention(
+        self,
+        stream: Floats,
+        x: Quantized,
+        name: str,
+        cache: tuple[Int8s, Floats],
+        cells: Ints,
+        view: tuple[Ints, Ints],
+    ) -> Quantized:
+        projected = self._products[f"{name}.self_in"](x)
+        kernels.store(projected, cells, *cache)
+        bias = self._tables.get(f"{name.partition('.')[0]}.bias", self._no_bias)
+        x = kernels.attend(projected, *view, *cache, bias)
+        return self._add(stream, self._products[f"{name}.self_out"](x), f"{name}.self")
+
+    def _feed_forward(self, stream: Floats, x: Quantized, name: str) -> Quantized:
+        units = self._products[f"{name}.up"](x)
+        if down := self._products.get(f"{name}.down"):
+            update = down(kernels.activate(units, kernels.ACTIVATIONS[self.shape.activation]))
+        else:
+            sums = kernels.relu_product(units, self._tables[f"{name}.down"])
+            update = sums, np.ones(len(sums), np.float32), self._tables[f"{name}.down.columns"]
+        return self._add(stream, update, f"{name}.feed_forward")
+
+    def _add(self, stream: Floats, update: Sums, after: str) -> Quantized:
+        norm = self._tables[f"{after}.norm"]
+        return kernels.add_and_norm(stream, update, norm, self.shape.epsilon, self.shape.post_norm)
+
+    def _normed(self, rows: Floats, after: str) -> tuple[Floats, Quantized]:
+        """Starts a stream."""
+        stream = np.zeros_like(rows)
+        return stream, self._add(stream, self._unscaled(rows), after)
+
+    def _unscaled(self, rows: Floats) -> Sums:
+        return rows, np.ones(len(rows), np.float32), self._identity

@@ -1,0 +1,59 @@
+"""The first and last steps of the suggest ensemble."""
+
+import math
+from pathlib import Path
+
+import msgspec
+
+from postedit import wire
+from postedit.errors import InvalidInput
+from postedit.results import Suggestion
+from postedit_ensemble.steps import request
+from postedit_ensemble.steps.postprocess import text_tensor
+from postedit_ensemble.steps.work import Message, Tensors
+from postedit_ensemble.suggest.blanks import Blank, blanks
+from postedit_ensemble.suggest.fitting import Place
+from postedit_ensemble.suggest.pieces import PIECES_FILE, Pieces
+from postedit_ensemble.suggest.ranking import Filling, merit
+
+TRAINED_PAIR = "en-de"
+
+
+class Query(Message):
+    source: str
+    target: str
+    k: int
+    blanks: list[Blank]
+    fillings: list[list[Filling]] = msgspec.field(default_factory=list)  # of each blank
+    models: dict[str, str] = msgspec.field(default_factory=dict)
+
+
+class PrepareQuery:
+    def __init__(self, repository: Path) -> None:
+        self._pieces = Pieces(repository / PIECES_FILE)
+
+    def __call__(self, inputs: Tensors, parameters: dict[str, object]) -> Tensors:
+        options = wire.parse_options(parameters, wire.SuggestOptions)
+        if options.pair != TRAINED_PAIR:
+            raise InvalidInput(f"suggestion was trained for {TRAINED_PAIR} only, not for {options.pair}")
+        texts = request.texts(inputs)
+        (source,), (target,) = texts["source"], texts["target"]
+        wire.check_selection(source, target, options)
+        found = blanks(self._pieces, source, target, options.start, options.end)
+        return Query(request.deadline(options), source, target, options.k, found).pack()
+
+
+class FinishQuery:
+    def __init__(self, repository: Path) -> None:
+        self._pieces = Pieces(repository / PIECES_FILE)
+
+    def __call__(self, inputs: Tensors, _: dict[str, object]) -> Tensors:
+        query = Query.unpack(inputs)
+        places = [Place(self._pieces, query.source, query.target, blank.span) for blank in query.blanks]
+        found = [(f, place) for place, fillings in zip(places, query.fillings, strict=True) for f in fillings]
+        chosen: dict[str, Suggestion] = {}
+        for filling, place in sorted(found, key=lambda item: -merit(item[0])):
+            if len(chosen) < query.k and (fitted := place.fitted(self._pieces.decode(filling.tokens))):
+                suggestion = Suggestion(fitted[0], round(math.exp(merit(filling)), 4), *fitted[1], query.models)
+                chosen.setdefault(suggestion.applied(query.target), suggestion)
+        return {"result": text_tensor([msgspec.json.encode(list(chosen.values()))])}

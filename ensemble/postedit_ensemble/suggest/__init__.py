@@ -1,0 +1,1 @@
+"""Suggestion: what else could stand in a span of a target."""

@@ -1,0 +1,83 @@
+"""The exported suggestion model: XLM-R over a cache, so that a new piece costs one row and not a sentence."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from postedit_ensemble.arrays import Floats, Ints
+from postedit_ensemble.search import kernels
+from postedit_ensemble.search.layers import Cells, Layers, Reading
+from postedit_ensemble.suggest.blanks import MAX_MASKS, Blank
+from postedit_ensemble.suggest.pieces import MASK, UNKNOWN
+
+GATES = 3  # for a piece's being in the selection, in the source, and in the rest of the target
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What the output layer scores for one blank: the target language's pieces, then this pair's other ones."""
+
+    tokens: Ints
+    groups: list[Ints]  # the columns that each gate lifts or lowers
+
+
+class Infiller(Layers):
+    def cache(self, cells: int) -> Cells:
+        return Cells.empty(self.shape.encoder_layers, cells, self.shape.heads)
+
+    def embed(self, tokens: list[int] | Ints) -> Floats:
+        rows: Floats = self._tables["extras"][tokens] * self._tables["extras.scales"][tokens, None]
+        return rows
+
+    def mask(self, blank: Blank) -> Floats:
+        """A mask's embedding, with a hint of the pieces that it hides."""
+        hint = self.embed(blank.old).sum(axis=0) / max(1, len(blank.old))
+        row: Floats = self.embed([MASK])[0] + self._tables["hint"] * hint
+        return row
+
+    def run(self, embedded: Floats, positions: Ints, cache: Cells, cells: Ints, reading: Reading) -> Floats:
+        """The last layer's states. Each row's keys and values go to its cell."""
+        view = reading.view(np.zeros_like(positions))
+        stream, x = self._normed(embedded + self._tables["positions"][positions], "encoder.embedding")
+        for layer in range(self.shape.encoder_layers):
+            x = self._self_attention(stream, x, f"encoder.{layer}", cache.layer(layer), cells, view)
+            x = self._feed_forward(stream, x, f"encoder.{layer}")
+        return stream
+
+    def lengths(self, blank: Blank) -> Floats:
+        """The log-probability that the replacement has 0 to MAX_MASKS pieces, from the selection as it stands."""
+        shown, at = blank.old or [MASK], len(blank.opening) + 1 + len(blank.left)
+        embedded = self.embed(blank.opening + blank.target(shown))
+        embedded[at : at + len(shown)] += self._tables["selected"]
+        cells = np.arange(len(embedded))
+        reading = Reading(cells[None], np.zeros_like(cells), np.full_like(cells, len(cells)))
+        state = self.run(embedded, cells, self.cache(len(cells)), cells, reading)[at : at + len(shown)].mean(axis=0)
+        growth = self._tables["growth"][MAX_MASKS - len(blank.old) :][: MAX_MASKS + 1]
+        logits = self._tables["length.weight"] @ state + self._tables["length.bias"] + growth
+        logits[0] += 0 if blank.old else kernels.NEVER
+        return np.asarray(logits - np.logaddexp.reduce(logits))
+
+    def columns(self, blank: Blank) -> Columns:
+        groups = [set(ids) - {UNKNOWN} for ids in (blank.old, blank.source, blank.left + blank.right)]
+        extras = sorted(t for t in set().union(*groups) if t not in self._listed)[: self.shape.extra_columns]
+        tokens = np.concatenate([self.shortlist, np.array(extras, np.int64)])
+        return Columns(tokens, [np.flatnonzero(np.isin(tokens, list(group))) for group in groups])
+
+    def logits(self, states: Floats, columns: Columns) -> Floats:
+        tables, listed = self._tables, len(self.shortlist)
+        x = kernels.activate(self._unscaled(states), kernels.LINEAR)
+        units, scales = kernels.activate(self._products["head"](x), kernels.GELU)
+        _, x = self._normed((units.astype(np.float32) - kernels.ZERO) * scales[:, None], "head")
+        extras = np.tile(columns.tokens[listed:], (len(states), 1))
+        y = self._products["output"](x)
+        logits = kernels.logits(y, x, listed, extras, tables["extras"], tables["extras.scales"])
+        logits[:, listed : len(columns.tokens)] += tables["extras.bias"][extras]
+        gates = tables["gates.weight"] @ states.T + tables["gates.bias"][:, None]
+        for group, gate in zip(columns.groups, gates, strict=True):
+            logits[:, group] += gate[:, None]
+        return logits
+
+    @cached_property
+    def _listed(self) -> frozenset[int]:
+        return frozenset(self.shortlist.tolist())

@@ -1,0 +1,36 @@
+"""Words as XLM-R's pieces, the same however the text spaces its punctuation, and the way back."""
+
+from pathlib import Path
+
+from sentencepiece import SentencePieceProcessor
+
+from postedit_ensemble.text.words import Span
+
+PIECES_FILE = "infill/1/sentencepiece.bpe.model"
+START, PADDING, END, UNKNOWN, MASK = 0, 1, 2, 3, 250_001
+CLINGING = frozenset(".,;:!?)]")  # to the word before
+
+
+class Pieces:
+    """XLM-R's ids are those of its SentencePiece model, plus one."""
+
+    def __init__(self, path: Path) -> None:
+        self._model = SentencePieceProcessor(str(path))
+
+    def encode(self, text: str, words: list[Span]) -> list[list[int]]:
+        """The pieces of each word."""
+        result = []
+        for start, end in words:
+            word = text[start:end]
+            glued = word in CLINGING or not (word[0].isalnum() or not text[start - 1 : start].strip())
+            ids = [self._model.piece_to_id(word)] if glued else self._model.encode(word)
+            result.append([piece + 1 if piece else UNKNOWN for piece in ids] or [UNKNOWN])
+        return result
+
+    def decode(self, ids: list[int] | tuple[int, ...]) -> str:
+        """With a space before each word."""
+        return "".join(self._model.id_to_piece([piece - 1 for piece in ids])).replace("▁", " ")
+
+    def is_usually_lower(self, word: str) -> bool:
+        lower, given = (sum(self._model.get_score(self._model.encode(form))) for form in (word.lower(), word))
+        return bool(lower > given)

@@ -1,0 +1,46 @@
+"""XLM-R with the suggestion adapter and heads, for the mask-filling search."""
+
+import json
+from pathlib import Path
+
+from postedit_ensemble.search.layers import Shape
+from postedit_ensemble.suggest.pieces import END, START
+from postedit_export.graphs import xlmr
+from postedit_export.graphs.network import NetworkWriter
+from postedit_export.weights import Weights
+
+HEADS = ("hint", "selected", "growth", "length.weight", "length.bias", "gates.weight", "gates.bias")
+_EXTRA_COLUMNS = 192
+
+
+def export(base: Path, adapter: Path, folder: Path) -> None:
+    config = json.loads((base / "config.json").read_text(encoding="utf-8"))
+    weights, layers = Weights(base, adapter), config["num_hidden_layers"]
+    shape = Shape(
+        heads=config["num_attention_heads"],
+        encoder_layers=layers,
+        decoder_layers=0,
+        post_norm=True,
+        activation="gelu",
+        epsilon=config["layer_norm_eps"],
+        start=START,
+        end=END,
+        extra_columns=_EXTRA_COLUMNS,
+    )
+    writer = NetworkWriter(folder, shape)
+    writer.norm("encoder.embedding", *weights.affine("roberta.embeddings.LayerNorm"))
+    for layer in range(layers):
+        name, block = f"encoder.{layer}", f"roberta.encoder.layer.{layer}"
+        parts = {part[0]: weights.affine(f"{block}.attention.self.{part}") for part in ("query", "key", "value")}
+        writer.joined_product(f"{name}.self_in", parts)
+        writer.product(f"{name}.self_out", *weights.affine(f"{block}.attention.output.dense"))
+        writer.norm(f"{name}.self", *weights.affine(f"{block}.attention.output.LayerNorm"))
+        writer.product(f"{name}.up", *weights.affine(f"{block}.intermediate.dense"))
+        writer.product(f"{name}.down", *weights.affine(f"{block}.output.dense"))
+        writer.norm(f"{name}.feed_forward", *weights.affine(f"{block}.output.LayerNorm"))
+    writer.product("head", *weights.affine("lm_head.dense"))
+    writer.norm("head", *weights.affine("lm_head.layer_norm"))
+    writer.tables |= {name: weights[name] for name in HEADS}
+    writer.tables |= {"positions": xlmr.positions(weights), "extras.bias": weights["lm_head.bias"]}
+    table = weights["roberta.embeddings.word_embeddings.weight"]
+    writer.finish(table, weights.adapter["shortlist"].tolist(), weights["lm_head.bias"])
