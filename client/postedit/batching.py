@@ -11,9 +11,9 @@ from postedit.wire import MAX_REQUEST
 REQUEST_CHARACTERS, REQUEST_ITEMS = 6000, 128
 
 # The server ends a sentence at these whatever surrounds them, so cutting there changes no result.
-_SAFE_CUT = re.compile(r"\n[ \t\r]*\n|(?<=[.!?])[ \t\r]*\n")
+_SAFE_CUT = re.compile(r"\n[ \t\r]*\n|(?<=[a-z]{4}[.!?])[ \t\r]*\n")
 _FORCED_CUTS = [re.compile(rf"(?s).*{cut}") for cut in (r"\n", r"[a-z]{4}[.!?] (?=[A-Z])", r"[.!?;] ", r"\s")]
-FENCE = re.compile(r"^[ \t]*```[^`\n]*$", re.MULTILINE)  # opens or closes a block of code
+FENCE = re.compile(r"^[\ufeff \t>]*(?:```+[^`\n]*|~~~ ?\w*\r?)$", re.MULTILINE)  # opens or closes a block of code
 
 
 def split(text: str) -> list[str]:

@@ -5,7 +5,16 @@ from postedit import batching
 from postedit.wire import MAX_REQUEST
 from postedit_ensemble.text.sentences import sentence_spans
 
-STRETCHES = ["A short one. ", "it was wrapped over the\nnext line", "\n", "\r\n\r\n", "\n```\n", "- item", "Done.\n"]
+STRETCHES = [
+    "A short one. ",
+    "it was wrapped over the\nnext line",
+    "\n",
+    "\r\n\r\n",
+    "\n```\n",
+    "- item",
+    "Ended.\n",
+    "by Dr.\n",
+]
 
 
 def sentences(text):

@@ -66,6 +66,23 @@ def test_each_span_comes_back_once_whatever_the_model_writes(written):
     assert target.index("%s") < target.index("%d")
 
 
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("Use _really good_ words, not _private ones.", "Use X1 really good X2 words, not X3 ones."),
+        ("If a<b, stop until a>b.", "If a X1 b, stop until a X2 b."),
+        ("Don`t go, it`s hot.", "Don X1 t go, it X2 s hot."),
+        ('See <a href="x y" hidden>this</a>.', "See X1 this X2."),
+    ],
+)
+def test_words_between_signs_reach_the_model(text, masked):
+    assert protect.mask(text, ALPHABET)[0] == masked
+
+
+def test_a_number_stays_tied_to_its_unit():
+    assert copied("It weighs 10\u00a0kg.") == "It weighs 10\u00a0kg."
+
+
 def test_tags_stay_glued_to_the_word_between_them():
     assert copied("Press the <b>red</b> one.", lambda _: "Den X1 roten X2 drücken.") == "Den <b>roten</b> drücken."
 

@@ -57,6 +57,12 @@ def test_review_lists_the_worst_line_first(run, tmp_path):
     assert [item["line"] for item in json.loads(run("review", "en", "de", "--json").stdout)] == [1, 3]
 
 
+def test_review_takes_an_empty_last_line_for_an_untranslated_one(run, tmp_path):
+    (tmp_path / "en").write_text("Good morning.\nGood night.\n", encoding="utf-8")
+    (tmp_path / "de").write_text("Guten Morgen.\n\n\n", encoding="utf-8")
+    assert [item["quality"] > 0 for item in json.loads(run("review", "en", "de", "--json").stdout)] == [True, False]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -9,7 +9,7 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from postedit import Client, Timeout, Unavailable
+from postedit import Client, InvalidInput, Timeout, Unavailable
 from postedit.wire import DEFAULT_URL
 from postedit_workbench import server
 
@@ -85,6 +85,6 @@ def _answers(url: str) -> bool:
             client.translate("", estimate=False, timeout=5)
         except Unavailable:
             return False
-        except Timeout:  # it is there, and busy
+        except (Timeout, InvalidInput):  # it is there, but busy or serving other pairs
             pass
     return True

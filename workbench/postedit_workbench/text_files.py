@@ -31,7 +31,7 @@ def read(path: Path) -> str:
 
 def read_lines(path: Path) -> list[str]:
     text = read(path).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return text.split("\n")
+    return text.removesuffix("\n").split("\n")
 
 
 def check_output(output: Path, source: Path) -> None:

@@ -8,13 +8,14 @@ import regex
 
 from postedit.results import Problem, ProblemKind
 from postedit_ensemble.mt.formality import wrong_address
-from postedit_ensemble.text import numbers
+from postedit_ensemble.text import numbers, typography
 from postedit_ensemble.text.protect import MARKER
 
 _WORD = regex.compile(r"\pL[\pL']*")
 _ENGLISH = regex.compile(r"(?i)the|and|of|to|for|with|your?|is|are|not|this")
-_ALSO_GERMAN = {"in", "an", "so", "am", "vs", "de", "van", "von", "la", "al"}
-_RELATIVE = regex.compile(r"(?i)(?<=\b(d(?:ie|er|as))), \1\b")  # "die, die die Wahl haben"
+_IN_NAMES = {"van", "von", "der", "del", "bin"}
+_SAID_TWICE = regex.compile(r"(?i)(?<=\b(d(?:ie|er|as))), \1\b|(?<=\b(sie|[nv]ous)) \2\b")  # by the grammar
+_DENSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
 _REPEATED_LETTERS = regex.compile(r"(\D{2,12}?)\1{3}")
 
 
@@ -36,6 +37,7 @@ class Brief:
         )
 
     def respelt(self, draft: str) -> str:
+        draft = typography.straight_quotes(draft, self.target_lang)
         return numbers.respelt(self._numbered, draft, self.target_lang) if self.source_lang == "en" else draft
 
     @cached_property
@@ -51,7 +53,7 @@ def problems(brief: Brief, draft: str) -> list[Problem]:
         found.append(Problem(ProblemKind.LOOP))
     if copied_words(source, draft):
         found.append(Problem(ProblemKind.COPIED))
-    if len(draft) < 0.6 * len(source) - 10 and draft.count(" ") < 0.6 * source.count(" "):
+    if _length(draft) < 0.6 * _length(source) - 10 and draft.count(" ") < 0.6 * source.count(" "):
         found.append(Problem(ProblemKind.TOO_SHORT))
     wanted, written = (Counter(match[0] for match in MARKER.finditer(text)) for text in (source, draft))
     found += [Problem(ProblemKind.MISPLACED_SPAN, marker) for marker in (wanted - written) + (written - wanted)]
@@ -74,16 +76,20 @@ def copied_words(source: str, draft: str) -> list[str]:
     same = [word for word in words if word in written or word.lower() in written]
     if len(words) < 2 or len(same) < 0.85 * len(words):
         return []
-    return [w for w in same if len(w) > 1 and w not in _ALSO_GERMAN and (w.islower() or _ENGLISH.fullmatch(w))]
+    return [w for w in same if _ENGLISH.fullmatch(w) or (len(w) > 2 and w.islower() and w not in _IN_NAMES)]
+
+
+def _length(text: str) -> int:
+    return len(text) + (0 if text.isascii() else 2 * len(_DENSE.findall(text)))
 
 
 def _loops(source: str, draft: str) -> bool:
-    if len(draft) > 2.2 * len(source) + 30:
+    if _length(draft) > 2.2 * _length(source) + 30:
         return True
     if _REPEATED_LETTERS.search(draft) and not _REPEATED_LETTERS.search(source):
         return True
-    words, source_words = (regex.findall(r"\w+", text.lower()) for text in (_RELATIVE.sub("", draft), source))
-    allowed = _repeats(source_words) + (1 if len(source_words) > 3 else 0)  # as in "sie sie"
+    words, source_words = (regex.findall(r"\w+", text.lower()) for text in (_SAID_TWICE.sub("", draft), source))
+    allowed = _repeats(source_words) + (1 if len(source_words) > 3 else 0)
     return _repeats(words) > allowed and _repeats(words) > 2 * _repeats(source_words)
 
 

@@ -24,9 +24,12 @@ def forms_of_address(source: str, target: str) -> set[str]:
 @lru_cache(64)
 def wrong_address(source: str, formality: str | None) -> regex.Pattern[str]:
     """What a translation of `source` must not have, if it is to have that formality."""
-    wrong = [pattern.pattern for name, pattern in ADDRESS.items() if formality not in (None, name)]
-    if formality and _READER.search(source) and not _OTHERS.search(source):  # these can only mean the reader
-        wrong.append(r"\b(?:[Ss]ie|Ihnen|[Ii]hr(?:e[mnrs]?)?)\b" if formality == "informal" else r"\bihr\b")
+    wrong = [p.pattern for name, p in ADDRESS.items() if formality not in (None, name) and not p.search(source)]
+    if formality and _READER.search(source) and not _OTHERS.search(source):
+        # These can only mean the reader: the capitals always, and the rest where nothing else does.
+        polite, plural = r"\b(?:Sie|Ihnen|Ihr(?:e[mnrs]?)?)\b", r"\b(?:sie|ihr(?:e[mnrs]?)?)\b"
+        right, stand_in = (ADDRESS["informal"].pattern, plural) if formality == "informal" else (polite, r"\bihr\b")
+        wrong += [polite] * (formality == "informal") + [f"^(?!.*{right}).*{stand_in}"]
     elif formality == "informal" and _READER.search(" ".join(source.split()[:2])):
         wrong.append(f"^{_OPENING_ADDRESS.pattern}")
     return regex.compile("|".join(wrong) or "(?!)")

@@ -86,6 +86,22 @@ def _exp(x: Vector) -> Vector:
     return y
 
 
+@_inline
+def _activated(x: Vector, function: int) -> Vector:
+    if function in (LINEAR, RELU):
+        return maximum(x, 0) if function == RELU else x
+    gate = x if function == SWISH else x * (x * x * 0.0713548 + 1.5957691)  # GELU's usual approximation
+    return x / (_exp(maximum(gate, -20) * -1) + 1)
+
+
+@_kernel
+def gelu(x: Floats) -> Floats:
+    """In place."""
+    for at in range(0, x.size, LANES):
+        save(x, at, _activated(load(x, at), GELU))
+    return x
+
+
 @_kernel
 def activate(y: Sums, function: int) -> Quantized:
     rows, width = y[0].shape
@@ -93,21 +109,17 @@ def activate(y: Sums, function: int) -> Quantized:
     for row in range(rows):
         for at in range(0, width, LANES):
             x = _value(y, row, at)
-            if function == RELU:
-                x = maximum(x, 0)
-            elif function != LINEAR:  # each is x times a sigmoid; for GELU, its usual approximation
-                gate = x if function == SWISH else x * (x * x * 0.0713548 + 1.5957691)
-                x = x / (_exp(maximum(gate, -20) * -1) + 1)
-            save(scratch, at, x)
+            save(scratch, at, _activated(x, function))
         _quantize(scratch, out, row)
     return out
 
 
 @_kernel
 def add_and_norm(stream: Floats, update: Sums, norm: Floats, epsilon: float, post: bool) -> Quantized:
-    """Adds to the residual stream in place, and gives its normalized rows. `norm` is [gain, shift].
+    """Adds to the residual stream in place, and gives its normalized rows. `norm` is [gain, shift, damping].
 
-    T5 scales a copy by its root mean square. With `post`, Marian's layer norm replaces the stream itself.
+    T5 scales a copy by its root mean square. With `post`, a layer norm replaces the stream itself,
+    and the copy is damped.
     """
     rows, width = stream.shape
     out, scratch = _room(rows, width), np.empty(width, float32)
@@ -121,9 +133,10 @@ def add_and_norm(stream: Floats, update: Sums, norm: Floats, epsilon: float, pos
         inverse = 1 / np.sqrt(max(0.0, total(squares) / width - mean * mean) + epsilon)
         for at in range(0, width, LANES):
             x = (load(stream, row * width + at) - mean) * inverse * load(norm, at) + load(norm, width + at)
-            save(scratch, at, x)
             if post:
                 save(stream, row * width + at, x)
+                x = x * load(norm, 2 * width + at)
+            save(scratch, at, x)
         _quantize(scratch, out, row)
     return out
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import regex
 
 from postedit_ensemble.suggest.pieces import END, START, Pieces
-from postedit_ensemble.text.protect import protected_spans
+from postedit_ensemble.text.protect import TAG, protected_spans
 from postedit_ensemble.text.sentences import sentence_spans
 from postedit_ensemble.text.words import Span, word_spans
 
@@ -14,7 +14,7 @@ MAX_MASKS = 24
 LONGEST_BLANK = 20  # pieces, which leaves a replacement room to be longer
 MOST_BLANKS = 3
 _CONTEXT, _SOURCE = 64, 200  # pieces on each side of a blank, and of the source
-_TAG = regex.compile(r"</?[A-Za-z\d][^<>]{0,300}>")
+_TAG = regex.compile(TAG)
 _FINISHED = regex.compile(r"(?r)(?:(?<!\b\d\d?)\.|[!?…])\W*\Z")  # but for an ordinal's point
 
 

@@ -32,7 +32,7 @@ class Infiller(Layers):
 
     def mask(self, blank: Blank) -> Floats:
         """A mask's embedding, with a hint of the pieces that it hides."""
-        hint = self.embed(blank.old).sum(axis=0) / max(1, len(blank.old))
+        hint = self.embed(blank.old).mean(axis=0) + self._tables["shared"] if blank.old else 0
         row: Floats = self.embed([MASK])[0] + self._tables["hint"] * hint
         return row
 
@@ -66,9 +66,9 @@ class Infiller(Layers):
 
     def logits(self, states: Floats, columns: Columns) -> Floats:
         tables, listed = self._tables, len(self.shortlist)
-        x = kernels.activate(self._unscaled(states), kernels.LINEAR)
-        units, scales = kernels.activate(self._products["head"](x), kernels.GELU)
-        _, x = self._normed((units.astype(np.float32) - kernels.ZERO) * scales[:, None], "head")
+        # In fp32: the last states are nearly all in one channel.
+        units = states @ tables["lm_head.dense.weight"].T + tables["lm_head.dense.bias"]
+        _, x = self._normed(kernels.gelu(units), "head")
         extras = np.tile(columns.tokens[listed:], (len(states), 1))
         y = self._products["output"](x)
         logits = kernels.logits(y, x, listed, extras, tables["extras"], tables["extras.scales"])

@@ -9,18 +9,23 @@ _NUMBER = regex.compile(
     r"""(?<!\w)(?P<currency>[€$£¥])(?P<sum>\d++)(?![.,]\d|\w|\ ?(?:[-–]|to\b|[mb]n?\b|(?:[mb]|tr)illion|thousand))
     | (?P<hour>[01]?\d)(?:[:.](?P<minute>[0-5]\d))?(?=\ ?(?P<half>[ap])\.?m\b)
     | (?P<hour>[012]?\d):(?P<minute>[0-5]\d)(?![:\d])
-    | (?P<whole>\d{1,3}(?:,\d{3})+(?!\d)|\d++)(?:\.(?P<fraction>\d++)(?!\.\d))?+(?P<more>(?:\.\d++)*+)""",
+    | (?P<minus>(?<![^\s(])(?<!\d\ )[-−])?
+      (?P<whole>\d{1,3}(?:,\d{3})+(?!\d)|\d++|(?<![^\s(−-])(?=\.\d++(?!\.\d)))(?:\.(?P<fraction>\d++)(?!\.\d))?+(?P<more>(?:\.\d++)*+)""",
     regex.VERBOSE | regex.IGNORECASE | regex.ASCII,
 )
 _DIGITS = regex.compile(r"\d+(?:[.,:]\d+)*")
 # A target may put these in digits.
 _IN_WORDS = regex.compile(
-    r"""\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif
+    r"""\b(?:zero|(?<!no\ )one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif
     |six|seven|eigh|nine)t(?:y|ies|ieth)|hundred|thousand|[mb]illion|first|second|third|fifth|ninth|twelfth
     |half|quarter|dozen|decade|century|fortnight|noon|midnight|twice)(?:t?h)?s?\b""",
     regex.VERBOSE | regex.IGNORECASE,
 )
-_MONTH = regex.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)")
+_MONTH = regex.compile(
+    r"\b(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|(?:em|o)ber)?)\b"
+)
+_LATE = r"(?i:abend|nachmittag|nacht|soir|midi|p\.? ?m\b)"
+_MISREAD = regex.compile(r"[-−]?(?:\d{0,3}\.\d{3}|\d*,.*)")  # in English spelling, by a German or French reader
 _CURRENCIES = {"€": "Euros?|EUR", "$": "(?:US[- ]?)?(?:Dollars?|D)", "£": "Pfund|livres?|GBP", "¥": "Yens?"}
 _GROUPING = {"de": ".", "fr": " "}
 
@@ -59,7 +64,7 @@ def respelt(source: str, target: str, language: str) -> str:
     for number in numbers(source, language):
         if number.text[0] in _CURRENCIES:
             target = number.pattern.sub(number.text, target)
-        elif "," in number.text:  # a quantity for certain, where 3.5 may be a version
+        elif _MISREAD.fullmatch(number.text):  # others stay as the model wrote them: 3.5 may be a version
             if not number.pattern.search(target):
                 target = _whole_number(regex.escape(number.text)).sub(number.spelling, target)
             if "." in number.text:
@@ -81,14 +86,20 @@ def _time(match: regex.Match[str]) -> tuple[str, str]:
     hour, minute, half = int(match["hour"]), match["minute"], (match["half"] or "").lower()
     on_24 = hour % 12 + 12 * (half == "p") if half else hour
     minutes = rf"(?:[:.h]| h | Uhr ){minute or '00'}"
-    pattern = rf"0?(?:{hour}|{on_24})(?:{minutes})" + "?" * (minute in (None, "00"))
+    spoken = rf"(?:(?<={_LATE}.{{0,60}})|(?=.{{0,60}}{_LATE})){hour}" if half == "p" else hour
+    pattern = rf"0?(?:{spoken}|{on_24})(?:{minutes})" + "?" * (minute in (None, "00"))
     return f"{on_24}:{minute}" if minute else str(on_24), pattern
 
 
 def _quantity(match: regex.Match[str], language: str) -> tuple[str, str]:
-    whole, fraction = match["whole"], match["fraction"]
     if match["more"]:  # a version, an address or a date
         return match[0], regex.escape(match[0])
+    spelling, pattern = _unsigned(match, language)
+    return (f"-{spelling}", rf"(?:[-−–] ?|(?i:minus|moins) ){pattern}") if match["minus"] else (spelling, pattern)
+
+
+def _unsigned(match: regex.Match[str], language: str) -> tuple[str, str]:
+    whole, fraction = match["whole"] or "0", match["fraction"]
     digits = whole.replace(",", "")
     groups = [digits[max(0, end - 3) : end] for end in range(len(digits), 0, -3)][::-1]
     # German and French would read 1,000 as one, so there the English spelling counts as lost.
@@ -98,7 +109,7 @@ def _quantity(match: regex.Match[str], language: str) -> tuple[str, str]:
     spelling = whole.replace(",", _GROUPING.get(language, ","))
     if fraction:
         point = "," if language in _GROUPING else "."
-        return spelling + point + fraction, f"{pattern}[.,]{fraction}"
+        return spelling + point + fraction, f"(?:{pattern}){'' if match['whole'] else '?'}[.,]{fraction}"
     # 5 is neither in 5.000 nor in 2,5.
     listed = "," in match.string[max(0, match.start() - 1) : match.end() + 1] and "," not in whole
     return spelling, pattern if listed else rf"(?<!\d,)(?:{pattern})(?!,\d|\.\d{{3}}(?!\d))"

@@ -8,8 +8,7 @@ import regex
 from postedit_ensemble.text import protect, typography
 from postedit_ensemble.text.clauses import clauses, unfinished
 
-_DECORATION = rf"(?:{protect.EMOJI}|[\s\p{{Cc}}])*+"
-_LEADING, _TRAILING = regex.compile(_DECORATION), regex.compile(rf"(?<![\s\p{{Cc}}]){_DECORATION}\Z")
+_DECORATION = regex.compile(rf"(?:{protect.EMOJI}|[\s\p{{Cc}}])++")
 _BREAK = regex.compile(r"(?<!\s)[^\S\r\n]*+[\r\n\v\f\x85\u2028\u2029]\s*+(?:>++[ \t]*+)*+")
 _WORD = regex.compile(r"\pL\pL|[\p{Han}\p{Hangul}]")
 
@@ -30,8 +29,9 @@ class Part:
 
 def parts_of(sentence: str, alphabet: Container[str], fits: Callable[[str], bool]) -> list[Part]:
     """No parts if there is nothing to translate."""
-    start = end = _LEADING.match(sentence).end()  # type: ignore[union-attr]
-    end = _TRAILING.search(sentence, start).start() if start < len(sentence) else end  # type: ignore[union-attr]
+    runs = [match.span() for match in _DECORATION.finditer(sentence)] or [(-1, -1)]
+    start = runs[0][1] if runs[0][0] == 0 else 0
+    end = runs[-1][0] if runs[-1][1] == len(sentence) else len(sentence)
     masked, kept = protect.mask(sentence[start:end], alphabet)
     if not _WORD.search(masked):
         return []

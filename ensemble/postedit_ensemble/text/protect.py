@@ -13,13 +13,16 @@ from postedit_ensemble.text.words import Span
 
 MARKER = regex.compile(r"X(\d+)")
 EMOJI = r"(?:(?=[\p{Extended_Pictographic}\p{Regional_Indicator}]|[#*\d]\uFE0F?\u20E3)(?![©®™])\X)"
-
+TAG = r"""</?(?:\d++|[A-Za-z][\w:.-]*+(?:\s++[\w:@.-]++(?:=(?:"[^"<]*+"|'[^'<]*+'|[^\s<>"']++))?+){0,20}+)\s?/?>"""
+_NESTED = r"\{(?:[^{}]{1,200}+|%s){0,20}+\}"
+_BRACES = _NESTED % (_NESTED % (_NESTED % (_NESTED % "(?!)")))
 _REST = r"""(?:[^\s<>"“”()]|\([^\s<>"()]{0,200}\))*(?<![.,;:!?'’\]])"""  # of an address or a path
 _KINDS = {
     "code": r"""
-        (?P<ticks>`{1,3})[^`]{1,500}(?P=ticks)
+        (?<!\pL)(?P<ticks>`{1,3})[^`]{1,500}(?P=ticks)
         | (?<![\w.])[A-Za-z_][\w.]*+\((?!e?s\))[^()\s]{0,80}\)  # a call, but not "file(s)"
-        | (?<![\w.-])(?=[\w.-]{0,80}[^\W_]_)\w++(?:[.-]\w++)*+ | (?<!\w)_\w++  # snake_case
+        | (?<![\w.-])(?=[\w.-]{0,80}[^\W_]_++[^\W_])\w++(?:[.-]\w++)*+  # snake_case
+        | (?<!\w)_(?![^\W_][^_]{0,200}+(?<=\S)_(?!\w))\w++  # but not _emphasis_
         | (?<!\S)--?[a-z][\w-]*+(?:=\S*\w)?(?<![\w-]{40})
         | (?<![\w&])[@\#]\pL\w*+
         | (?<!\w)(?:Ctrl|Alt|Shift|Cmd)(?:\+\w+)+""",
@@ -30,23 +33,24 @@ _KINDS = {
     "path": rf"""
         (?<![\w/<])(?:(?:~|\.\.?)?/[\w.]|[A-Za-z]:\\|\\\\\w){_REST}
         | (?<![\w./\\-])(?:[\w.-]++[/\\])+[\w-]*+(?:\.[a-z][a-z\d]{{0,4}})+\b""",
-    "placeholder": r"""
-        (?:[$%\#]?(?P<braces>\{(?:[^{}]{1,200}+|(?&braces)){0,20}+\})
+    "placeholder": rf"(?:[$%\#]?{_BRACES}"
+    + r"""
         | (?<!\d)%[A-Z_]{2,40}%
         | (?<!\d)%(?:\d+\$|\(\w+\))?[-+0\#]?\d*(?:\.\d+)?(?:l{0,2}[diu]|[sfgexXcr@])
         | (?<!\d)%\d\b | \$[A-Za-z_]\w*+ | (?<!\S):[a-z_]{2,}+:?
         | \[\[[^\[\]]{1,80}\]\] | \[[A-Z\d_]{1,40}\]
         )(?:[a-z]{1,2}\b)?  # with its unit or ending""",
     "markup": r"""
-        </?[A-Za-z\d][^<>]{0,300}> | &(?:[a-z]{2,8}|\#\d+|\#x[\da-fA-F]+); | \\[nrt]
-        | \*{2,}+ | (?<!\S)\*(?=\w) | (?<=\S)\*""",
+        &(?:[a-z]{2,8}|\#\d+|\#x[\da-fA-F]+); | \\[nrt]
+        | \*{2,}+ | (?<!\S)\*(?=\w) | (?<=\S)\* | (?<!\w)_(?=[^\W_]) | (?<=[^\s_])_(?!\w)""",
+    "tag": TAG,
     "reference": r"[§©¶]+\ ?\d++(?![.,]\d|\w)",
     "emoji": EMOJI,
     "no word": r"(?<!\w)[\p{Latin}\d]{41,}+ | (?P<sign>[-=_~\#+])(?P=sign){2,}+",
     "marker": r"(?<!\w)\w*X\d\w*+",
 }
 _PROTECTED = regex.compile("|".join(f"(?:{kind}\n)" for kind in _KINDS.values()), regex.VERBOSE)
-_ORDERED = regex.compile(r"</?\w[^<>]*>|\*|\{(?::[^{}]*)?\}|(?<![\w%])%[-+#\d.]*[a-z@]")
+_ORDERED = regex.compile(r"</?\w[^<>]*>|\*|^_|_$|\{(?::[^{}]*)?\}|(?<![\w%])%[-+#\d.]*[a-z@]")
 # Words in Latin letters are names to keep whole; a run in another script stands alone, even with no space.
 _UNIT = regex.compile(r"[\p{Latin}\d][\p{Latin}\d\pM\p{No}]*+|(?:[^\P{L}\p{Latin}]|\pM)++|\S")
 

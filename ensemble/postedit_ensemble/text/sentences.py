@@ -7,14 +7,18 @@ import regex
 import sentencex
 
 from postedit_ensemble.text.blocks import block_spans
-from postedit_ensemble.text.protect import EMOJI, protected_spans
+from postedit_ensemble.text.protect import EMOJI, TAG, protected_spans
 from postedit_ensemble.text.words import Span
 
-_CELL = regex.compile(r"(?:[^\s|]++|(?<=\S)\|(?=\S)|(?:[^\S\t\r\n]{1,2}+|[^\S\r\n]*+[\r\n]\s*+)(?=[^\s|]))++")
+_CELL = regex.compile(r"(?:[^\s|]++|(?<=\S)\|(?=\S)|(?:[^\S\t\r\n]{1,2}+|(?<!\s)[^\S\r\n]*+[\r\n]\s*+)(?=[^\s|]))++")
 _TRIMMED = regex.compile(r"\S(?:.*\S)?", regex.DOTALL)
-_QUOTE = regex.compile(r"""["“”„«»()\[\]]|(?<!\w)['‘]|['’](?!\w)""")
+_QUOTE = regex.compile(r"""["“”„«»()<>`\[\]]|(?<!\w)['‘]|['’](?!\w)""")
 _CLOSING = regex.compile(r"""["”’'»)\]*]*+""")
-_ENDS_AT_EMOJI = regex.compile(rf"(?<=\w \w+ \w+ ?){EMOJI}++(?= \p{{Lu}}\p{{Ll}}* \p{{Ll}})")
+_ENDS_AT_EMOJI = regex.compile(rf"(?={EMOJI})(?<=\w \w+ \w+ ?){EMOJI}++(?= \p{{Lu}}\p{{Ll}}* \p{{Ll}})")
+_ENDS_AT_MARK = regex.compile(  # a tag or a footnote mark, after the full stop
+    rf"""(?<=\p{{Ll}}{{3}}[.!?]["”)]?)(?:</\w++>|<br ?/?>|\[\d++\]|[¹²³⁰⁴-⁹])++"""
+    rf"(?=(?:\s|{TAG}|(?<=br ?/?>))++\p{{Lu}})"
+)
 _SPEAKER = regex.compile(r"[,;:]|\s*\p{Ll}")
 
 
@@ -49,6 +53,7 @@ def _without_protected(text: str) -> str:
 
 def _ends(text: str, shadow: str, language: str) -> Iterator[int]:
     yield from (match.end() for match in _ENDS_AT_EMOJI.finditer(text) if not text.isascii())
+    yield from (match.end() for match in _ENDS_AT_MARK.finditer(text))
     # sentencex keeps a quotation whole, but T5 drops sentences when it is given several.
     unquoted = regex.sub(r"\s", " ", _QUOTE.sub(" ", shadow))
     for sentence in sentencex.get_sentence_boundaries(language, unquoted):

@@ -26,6 +26,10 @@ def plain_characters(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_PLAIN)
 
 
+def straight_quotes(draft: str, language: str) -> str:
+    return regex.sub("« ?| ?»|[“”„]" if language == "fr" else "[«»“”„]", '"', draft)
+
+
 def is_shouted(text: str) -> bool:
     """In capitals, and more than an acronym."""
     return text.isupper() and (sum(map(str.isalpha, text)) > 5 or len(regex.findall(r"\pL{2,}", text)) > 1)
@@ -36,6 +40,8 @@ def like_source(target: str, source: str, language: str) -> str:
     if "“" in source or "”" in source:
         opening, closing = _QUOTES.get(language, ("“", "”"))
         target = _OPENING.sub(opening, target).replace('"', closing)
+    if ties := dict(regex.findall(r"(?<!\d)(\d++)([\u00a0\u202f])", source)):  # of a number to its unit
+        target = regex.sub(r"(?<!\d)(\d++) ", lambda match: match[1] + ties.get(match[1], " "), target)
     if "’" in source:
         target = regex.sub(r"(?<=\pL)'(?=\pL)", "’", target)
     return target.replace("...", "…") if "…" in source else target

@@ -28,19 +28,24 @@ def export(base: Path, adapter: Path, folder: Path) -> None:
         extra_columns=_EXTRA_COLUMNS,
     )
     writer = NetworkWriter(folder, shape)
-    writer.norm("encoder.embedding", *weights.affine("roberta.embeddings.LayerNorm"))
+    writer.norm("encoder.embedding", *weights.affine("roberta.embeddings.LayerNorm"), xlmr.DAMPING)
     for layer in range(layers):
         name, block = f"encoder.{layer}", f"roberta.encoder.layer.{layer}"
-        parts = {part[0]: weights.affine(f"{block}.attention.self.{part}") for part in ("query", "key", "value")}
+        parts = {
+            part[0]: xlmr.undamping(weights, f"{block}.attention.self.{part}") for part in ("query", "key", "value")
+        }
         writer.joined_product(f"{name}.self_in", parts)
         writer.product(f"{name}.self_out", *weights.affine(f"{block}.attention.output.dense"))
-        writer.norm(f"{name}.self", *weights.affine(f"{block}.attention.output.LayerNorm"))
-        writer.product(f"{name}.up", *weights.affine(f"{block}.intermediate.dense"))
+        writer.norm(f"{name}.self", *weights.affine(f"{block}.attention.output.LayerNorm"), xlmr.DAMPING)
+        writer.product(f"{name}.up", *xlmr.undamping(weights, f"{block}.intermediate.dense"))
         writer.product(f"{name}.down", *weights.affine(f"{block}.output.dense"))
-        writer.norm(f"{name}.feed_forward", *weights.affine(f"{block}.output.LayerNorm"))
-    writer.product("head", *weights.affine("lm_head.dense"))
-    writer.norm("head", *weights.affine("lm_head.layer_norm"))
-    writer.tables |= {name: weights[name] for name in HEADS}
-    writer.tables |= {"positions": xlmr.positions(weights), "extras.bias": weights["lm_head.bias"]}
+        writer.norm(f"{name}.feed_forward", *weights.affine(f"{block}.output.LayerNorm"), xlmr.DAMPING)
+    # What all pieces share would take up their int8 range. Softmax ignores it, and the positions add it back.
     table = weights["roberta.embeddings.word_embeddings.weight"]
-    writer.finish(table, weights.adapter["shortlist"].tolist(), weights["lm_head.bias"])
+    table -= (shared := table[weights.adapter["shortlist"]].mean(axis=0))
+    gain, shift = weights.affine("lm_head.layer_norm")
+    bias = weights["lm_head.bias"] + table @ shift
+    writer.norm("head", gain)
+    writer.tables |= {name: weights[name] for name in (*HEADS, "lm_head.dense.weight", "lm_head.dense.bias")}
+    writer.tables |= {"positions": xlmr.positions(weights) + shared, "shared": shared, "extras.bias": bias}
+    writer.finish(table, weights.adapter["shortlist"].tolist(), bias)

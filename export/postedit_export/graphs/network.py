@@ -43,9 +43,11 @@ class NetworkWriter:
         self.tables[f"{layer}.down.columns"] = _affine(column_scales, None)
         self.product(f"{layer}.up", up * unit_scales[:, None])
 
-    def norm(self, after: str, gain: Floats, shift: Floats | None = None) -> None:
+    def norm(self, after: str, gain: Floats, shift: Floats | None = None, damping: Floats | None = None) -> None:
         """The gain stays with the activations: folded into the next matrix, it costs 0.8 BLEU in int8."""
-        self.tables[f"{after}.norm"] = _affine(gain, shift)
+        self.tables[f"{after}.norm"] = np.vstack(
+            [_affine(gain, shift), np.ones_like(gain) if damping is None else damping]
+        )
 
     def finish(self, output: Floats, shortlist: list[int], bias: Floats | None = None) -> None:
         """The output layer scores the shortlist. Its spare columns are never chosen until they are filled."""

@@ -11,6 +11,10 @@ from postedit_export.graphs.builder import Graph
 from postedit_export.weights import Weights, quantize_rows
 
 FIRST_POSITION = 2  # RoBERTa counts from after its padding token
+# These channels of the residual stream are up to 35 times the rest, and would take all of a row's int8 range.
+# They enter each product divided by this much, and their weights are multiplied (as in SmoothQuant).
+_OUTLIERS = {588: 8, 741: 4, 720: 3, 459: 3, 259: 2}
+DAMPING = np.array([1 / _OUTLIERS.get(channel, 1) for channel in range(768)], np.float32)
 
 
 def export(base: Path, adapter: Path, path: Path) -> None:
@@ -34,16 +38,24 @@ def export(base: Path, adapter: Path, path: Path) -> None:
     x = graph("Mul", graph("Cast", graph("Gather", table, ids), to=1), graph("Gather", scales[:, None], ids))
     x = added_and_normed(graph("Slice", positions(weights), [0], graph("Shape", ids, start=1)), x, "embeddings")
     for layer in range(config["num_hidden_layers"]):
-        name, quantized = f"encoder.layer.{layer}", graph.quantize(x)
+        name, quantized = f"encoder.layer.{layer}", graph.quantize(graph("Mul", x, DAMPING))
         projected = [
-            graph.linear(quantized, *parameters(f"{name}.attention.self.{part}")) for part in ("query", "key", "value")
+            graph.linear(quantized, *undamping(weights, f"roberta.{name}.attention.self.{part}"))
+            for part in ("query", "key", "value")
         ]
         attended = graph("MultiHeadAttention", *projected, num_heads=config["num_attention_heads"])
         x = output(x, attended, f"{name}.attention.output")
-        units = graph.linear(graph.quantize(x), *parameters(f"{name}.intermediate.dense"))
+        units = graph.linear(
+            graph.quantize(graph("Mul", x, DAMPING)), *undamping(weights, f"roberta.{name}.intermediate.dense")
+        )
         x = output(x, graph("Gelu", units), f"{name}.output")
     logits = graph("Add", graph("MatMul", x, weights["heads.weight"].T), weights["heads.bias"])
     graph.save(path, logits, "logits", np.float32, ["pairs", "pieces", len(HEADS)])
+
+
+def undamping(weights: Weights, layer: str) -> tuple[Floats, Floats]:
+    weight, bias = weights.affine(layer)
+    return weight / DAMPING, bias
 
 
 def positions(weights: Weights) -> Floats:

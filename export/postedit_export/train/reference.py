@@ -45,7 +45,7 @@ def estimator(adapter: Path) -> Estimator:
 
 def suggester(adapter: Path) -> Suggester:
     weights, base = Weights(XLMR.fetch(), adapter), XLMRobertaForMaskedLM.from_pretrained(XLMR.fetch())
-    _load(base, weights)
+    _load(base.roberta, weights, "roberta")
     model = Suggester(base, weights.adapter["shortlist"].tolist())
     for name in infiller.HEADS:
         model.get_parameter(name).data = torch.from_numpy(weights[name]) / PACE.get(name, 1)
@@ -78,6 +78,6 @@ def search_int8(base: Path, adapter: Path | None, sources: list[list[int]], beam
     return [list(job.result.result().tokens) for job in jobs]
 
 
-def _load(model: torch.nn.Module, weights: Weights) -> None:
-    for name, parameter in model.named_parameters():
+def _load(model: torch.nn.Module, weights: Weights, prefix: str = "") -> None:
+    for name, parameter in model.named_parameters(prefix):
         parameter.data.copy_(torch.from_numpy(weights[name]))

@@ -18,6 +18,9 @@ def review(
 ) -> None:
     """Estimate an existing translation, and list its lines with their marks, the worst first."""
     sources, targets = _lines(source), _lines(target)
+    for longer, other in ((sources, targets), (targets, sources)):
+        while len(longer) > len(other) and not longer[-1].strip():
+            longer.pop()
     if len(sources) != len(targets):
         raise InvalidInput(f"{source} has {len(sources):,} lines but {target} has {len(targets):,}")
     lines = [index for index, pair in enumerate(zip(sources, targets, strict=True)) if "".join(pair).strip()]
@@ -41,8 +44,6 @@ def review(
 
 def _lines(path: Path) -> list[str]:
     lines = text_files.read_lines(path)
-    while lines and not lines[-1].strip():
-        lines.pop()
     for number, line in enumerate(lines, 1):
         wire.check_texts(f"line {number} of {path}", [line], wire.MAX_SIDE)
     return lines
