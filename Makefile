@@ -14,7 +14,8 @@ lint: dev
 	$(BIN)/mypy && $(BIN)/lint-imports --no-cache
 
 bench: dev
-	$(BIN)/python -m loadtest.bench --data $(DATA) $(ARGS)
+	$(BIN)/python -m loadtest.bench_translate --data $(DATA) $(ARGS)
+	$(BIN)/python -m loadtest.bench_suggest --data $(DATA)
 
 loadtest: dev
 	$(BIN)/python -m loadtest.run $(ARGS)

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from rich.console import Console
 from rich.progress import track
+from safetensors.numpy import load_file
 
 from postedit_ensemble.steps import infill, qe
-from postedit_ensemble.suggest.pieces import PIECES_FILE
+from postedit_ensemble.suggest.pieces import LOWER_FILE, PIECES_FILE
 from postedit_export import builds, translators
 from postedit_export.bases import XLMR, XLMR_PIECES
 from postedit_export.graphs import infiller, xlmr
@@ -54,4 +55,5 @@ def _export_qe(adapter: Path, root: Path) -> None:
 def _export_infill(adapter: Path, root: Path) -> None:
     infiller.export(XLMR.fetch(), adapter, root / infill.MODEL_FOLDER)
     shutil.copyfile(XLMR.file(XLMR_PIECES), root / PIECES_FILE)
+    (root / LOWER_FILE).write_bytes(bytes(load_file(adapter)["usually_lower"].tolist()))
     (root / infill.REVISION_FILE).write_text(XLMR.revision_with(adapter), encoding="utf-8")

@@ -15,7 +15,7 @@ from postedit_export.bases import XLMR, XLMR_PIECES
 
 @pytest.fixture(scope="module")
 def pieces():
-    return Pieces(XLMR.file(XLMR_PIECES))
+    return Pieces(XLMR.file(XLMR_PIECES), "das ein es dann")
 
 
 def selection(marked):
@@ -90,6 +90,18 @@ def test_spacing_and_tags_change_nothing_that_the_model_reads(pieces):
         ("⟦das⟧ Haus", " Ein", "ein Haus"),
         ("Am 3. ⟦Tag⟧ kam er.", " freien Tag", "Am 3. freien Tag kam er."),
         ("TÜR ⟦ZU⟧ HALTEN", " geschlossen", "TÜR GESCHLOSSEN HALTEN"),
+        ("⟦⟧Software ist teuer.", " Die", "Die Software ist teuer."),
+        ("Er kam⟦,⟧ sie ging.", ".", "Er kam. Sie ging."),
+        ("Er kam⟦.⟧ Dann ging er.", ",", "Er kam, dann ging er."),
+        ("Er sagte: „⟦Nun⟧ geht es.“", "", "Er sagte: „Geht es.“"),
+        ("⟦iPhone⟧ ist da.", " das Telefon", "Das Telefon ist da."),
+        ("⟦Es⟧ ist da.", " iPhone", "iPhone ist da."),
+        ("Ist **⟦⟧gut** so.", " sehr", "Ist **sehr gut** so."),
+        ("Ist **gut⟦⟧** so.", " genug", "Ist **gut genug** so."),
+        ("Er ging, ⟦ja⟧, weg.", "", None),
+        ("⟦Heute⟧, sagte er.", "", None),
+        ("Er ging ⟦schnell⟧.", " rasch.", None),
+        ("Es hat ⟦1000⟧ Teile.", " 1.000", "Es hat 1.000 Teile."),
         ("Es hat ⟦21⟧.", " 12", "Es hat 12."),
         ("Es hat ⟦21⟧.", " 13", None),
         ("Das ⟦Haus⟧ steht.", " Haus", None),

@@ -22,7 +22,7 @@ from postedit_ensemble.search.network import Network
 from postedit_ensemble.steps import infill
 from postedit_ensemble.suggest.blanks import blanks
 from postedit_ensemble.suggest.infiller import Infiller
-from postedit_ensemble.suggest.pieces import MASK, PIECES_FILE, Pieces
+from postedit_ensemble.suggest.pieces import MASK, Pieces
 from postedit_ensemble.suggest.search import search
 from postedit_export import pickled_weights, translators
 from postedit_export.bases import T5, XLMR
@@ -122,7 +122,7 @@ def test_a_pickle_that_names_anything_but_tensors_is_refused(tmp_path):
 
 def test_suggestion_scores_as_torch_does():
     root = session.repository(None)
-    pieces, ours = Pieces(root / PIECES_FILE), Infiller(root / infill.MODEL_FOLDER)
+    pieces, ours = Pieces.of(root), Infiller(root / infill.MODEL_FOLDER)
     theirs, differences = reference.suggester(translators.adapter_file("suggest", None)), []
     for (source, target), span in zip(PAIRS, [(4, 17), (22, 22), (23, 42)], strict=False):
         (blank,) = blanks(pieces, source, target, *span)

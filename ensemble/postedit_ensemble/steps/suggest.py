@@ -13,7 +13,7 @@ from postedit_ensemble.steps.postprocess import text_tensor
 from postedit_ensemble.steps.work import Message, Tensors
 from postedit_ensemble.suggest.blanks import Blank, blanks
 from postedit_ensemble.suggest.fitting import Place
-from postedit_ensemble.suggest.pieces import PIECES_FILE, Pieces
+from postedit_ensemble.suggest.pieces import Pieces
 from postedit_ensemble.suggest.ranking import Filling, merit
 
 TRAINED_PAIR = "en-de"
@@ -30,7 +30,7 @@ class Query(Message):
 
 class PrepareQuery:
     def __init__(self, repository: Path) -> None:
-        self._pieces = Pieces(repository / PIECES_FILE)
+        self._pieces = Pieces.of(repository)
 
     def __call__(self, inputs: Tensors, parameters: dict[str, object]) -> Tensors:
         options = wire.parse_options(parameters, wire.SuggestOptions)
@@ -45,7 +45,7 @@ class PrepareQuery:
 
 class FinishQuery:
     def __init__(self, repository: Path) -> None:
-        self._pieces = Pieces(repository / PIECES_FILE)
+        self._pieces = Pieces.of(repository)
 
     def __call__(self, inputs: Tensors, _: dict[str, object]) -> Tensors:
         query = Query.unpack(inputs)

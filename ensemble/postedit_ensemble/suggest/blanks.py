@@ -15,6 +15,7 @@ LONGEST_BLANK = 20  # pieces, which leaves a replacement room to be longer
 MOST_BLANKS = 3
 _CONTEXT, _SOURCE = 64, 200  # pieces on each side of a blank, and of the source
 _TAG = regex.compile(TAG)
+_QUOTED = regex.compile(r"""(?r): ["„»«“]\Z""")
 _FINISHED = regex.compile(r"(?r)(?:(?<!\b\d\d?)\.|[!?…])\W*\Z")  # but for an ordinal's point
 
 
@@ -38,15 +39,16 @@ class Blank:
 def blanks(pieces: Pieces, source: str, target: str, start: int, end: int) -> list[Blank]:
     """The selection, widened to whole words. Protected spans and line breaks stay, so they cut it into
     stretches, as its length may; each of the longest is a blank."""
-    locked = _locked(target)
+    protected = protected_spans(target)
+    locked = {at for span in protected for at in range(*span)}
     source_ids = [piece for ids in _read(pieces, source)[1] for piece in ids]
     words, ids = _read(pieces, target)
     touched = [index for index, (a, b) in enumerate(words) if a < end and start < b]
-    if not touched and not any(a < end and start < b for a, b in protected_spans(target)):
+    if not touched and not any(a < end and start < b for a, b in protected):
         at = bisect_left(words, (start, start))
-        if opens_sentence(target, start) and at < len(words) and is_capital_by_place(pieces, target, words[at]):
-            word = target[slice(*words[at])].lower()
-            ids[at] = pieces.encode(word, [(0, len(word))])[0]
+        word = target[slice(*words[at])] if at < len(words) else ""
+        if pieces.is_capital_by_place(word) and opens_sentence(target, start):
+            ids[at] = pieces.encode(word.lower(), [(0, len(word))])[0]
         return [_blank((start, start), source_ids, ids, at, at)]
     stretches: list[list[int]] = []
     for index in touched:
@@ -65,6 +67,8 @@ def blanks(pieces: Pieces, source: str, target: str, start: int, end: int) -> li
 def opens_sentence(text: str, at: int) -> bool:
     """Whether no word of its sentence comes before that place."""
     before = _TAG.sub("", text[:at])
+    if _QUOTED.search(before) and text[at : at + 1].isupper():
+        return True
     spans, at = sentence_spans(before + _TAG.sub("", text[at:]), "de"), len(before.rstrip(" "))
     start, end = next(((start, end) for start, end in spans if start < at <= end), (at, at))
     if at == end > start:
@@ -72,18 +76,9 @@ def opens_sentence(text: str, at: int) -> bool:
     return not any(map(str.isalnum, before[start:]))
 
 
-def is_capital_by_place(pieces: Pieces, text: str, word: Span) -> bool:
-    spelt = text[slice(*word)]
-    return spelt.istitle() and pieces.is_usually_lower(spelt) and word[0] not in _locked(text)
-
-
 def without_tags(text: str) -> str:
     """The same length. The model has never seen a tag, and would take it for the blank's neighbour."""
     return _TAG.sub(lambda tag: " " * len(tag[0]), text)
-
-
-def _locked(text: str) -> set[int]:
-    return {at for span in protected_spans(text) for at in range(*span)}
 
 
 def _read(pieces: Pieces, text: str) -> tuple[list[Span], list[list[int]]]:

@@ -4,7 +4,7 @@ from collections import Counter
 
 import regex
 
-from postedit_ensemble.suggest.blanks import is_capital_by_place, opens_sentence, without_tags
+from postedit_ensemble.suggest.blanks import opens_sentence, without_tags
 from postedit_ensemble.suggest.pieces import CLINGING, Pieces
 from postedit_ensemble.text.protect import protected_spans
 from postedit_ensemble.text.typography import is_shouted
@@ -12,9 +12,10 @@ from postedit_ensemble.text.words import Span, word_spans
 
 _SPACES, _NEAR = " \u00a0", 400  # characters, which hold any tag or protected span
 _QUOTES = "\"'„“”‚‘’«»"
-_OPENS = regex.compile(rf"(?r)(?:\A|[\s(\[/„‚]|(?<![^\s(\[>])[{_QUOTES}]|<\w[^<>]*(?<!/)>)\Z")
-_CLOSES = regex.compile(rf"\Z|\s|</|[/{regex.escape(''.join(sorted(CLINGING)))}]|[{_QUOTES}](?![\w<])")
-_NUMBER = regex.compile(r"\d+")
+_OPENS = regex.compile(rf"(?r)(?:\A|[\s(\[/„‚]|(?<![^\s(\[>])[{_QUOTES}*_]+|<\w[^<>]*(?<!/)>)\Z")
+_CLOSES = regex.compile(rf"\Z|\s|</|[/{regex.escape(''.join(sorted(CLINGING)))}]|[{_QUOTES}*_]++(?!\w|<(?!/|br))")
+_NUMBER = regex.compile(r"\d+(?:[.,]\d{3}\b)*")
+_CLASH = regex.compile(r"[,;:] *[,;:.!?]|[.!?] *[;:]|(?<!\.)[.!?] *\.(?!\.)|- +-|(?:^|[(„]) *[,;:.]", regex.MULTILINE)
 
 
 class Place:
@@ -27,29 +28,30 @@ class Place:
         self._gaps = target[len(before) : start], target[end : len(target) - len(after)]
         self._before, self._after = before[-_NEAR:], after[:_NEAR]
         self._shouted = is_shouted(without_tags(target))
-        self._numbers = set(_NUMBER.findall(f"{source} {self._old}"))
-        self._protected = _protected(self._before + self._old.join(self._gaps) + self._after)
-        first = next((c for c in without_tags(target[start:]) if c.isalnum()), "A")
+        self._numbers = _numbers(f"{source} {self._old}")
+        near = self._before + self._old.join(self._gaps) + self._after
+        self._protected, self._clashes = _protected(near), len(_CLASH.findall(near))
+        first = regex.search(r"\w+", without_tags(target[start:]))
         self._pieces, self._opens = pieces, opens_sentence(target, start)
-        self._is_first = self._opens and not first.islower()
+        self._is_first = self._opens and not (first and first[0].islower())
         # The next word's first letter changes if that word becomes, or stops being, the first of the sentence.
         shadow = without_tags(self._after)
         following = next((word for word in word_spans(shadow) if shadow[word[0]].isalnum()), None)
-        self._following = following if self._is_first else None
-        self._lowers = bool(self._following and following and is_capital_by_place(pieces, self._after, following))
+        self._following = None if following and _is_protected(self._after, following) else following
 
     def fitted(self, filling: str) -> tuple[str, Span] | None:
         """The text, and the span that it replaces. None if it is no whole words, is what stands there, or
-        would invent a number or invent or break a protected span."""
+        would double a sign, invent a number, or invent or break a protected span."""
         if filling[:1].isalnum() or (filling and not filling.strip()):
             return None
         words = self._cased(self._joined(filling.split()))
-        if words.split() == self._old.split() or not self._numbers.issuperset(_NUMBER.findall(words)):
+        if words.split() == self._old.split() or not self._numbers.issuperset(_numbers(words)):
             return None
         left, right = self._spacing(words, glued=filling[:1] not in ("", " "))
         kept, recased = self._recased(words)
         text = left + words + right + recased
-        if _protected(self._before + text + self._after[kept:]) != self._protected:
+        near = self._before + text + self._after[kept:]
+        if _protected(near) != self._protected or len(_CLASH.findall(near)) > self._clashes:
             return None
         (start, end), (old_left, old_right) = self._span, self._gaps
         if text.startswith(old_left):
@@ -70,8 +72,8 @@ class Place:
         if self._shouted:
             return words.upper()
         if self._is_first:
-            return regex.sub(r"^\W*\w", lambda first: first[0].title(), words)
-        if self._opens and words and is_capital_by_place(self._pieces, words, word_spans(words)[0]):
+            return _capitalized(words)
+        if self._opens and words and self._pieces.is_capital_by_place(words.split()[0]):
             return words[0].lower() + words[1:]  # the sentence began in lower case
         return words
 
@@ -91,17 +93,31 @@ class Place:
 
     def _recased(self, words: str) -> tuple[int, str]:
         """How many characters after the blank are written again, and as what."""
-        if self._following:
-            start, end = self._following
-            was_first, is_first = (not any(map(str.isalnum, text)) for text in (self._old, words))
-            word = self._after[start:end]
-            if is_first and not was_first and not any(a < end and start < b for a, b in protected_spans(self._after)):
-                word = word[0].title() + word[1:]
-            elif was_first and self._lowers and words[-1:] not in ".:!?" and not is_first:
-                word = word.lower()
-            if word != self._after[start:end]:
-                return end, self._after[:start] + word
-        return 0, ""
+        if not self._following:
+            return 0, ""
+        (start, end), word = self._following, self._after[slice(*self._following)]
+        was_first, is_first = (
+            text.endswith((".", "!", "?")) or (self._is_first and not any(map(str.isalnum, text)))
+            for text in (self._old, words)
+        )
+        is_first &= not words[:-1].isalnum()  # such as "ca." or "3."
+        if is_first and not was_first:
+            word = _capitalized(word)
+        elif was_first and not (is_first or words.endswith(":")) and self._pieces.is_capital_by_place(word):
+            word = word.lower()
+        return (0, "") if word == self._after[start:end] else (end, self._after[:start] + word)
+
+
+def _capitalized(text: str) -> str:
+    return regex.sub(r"^(\W*)(\p{Ll})(?!\p{Ll}*\p{Lu})", lambda first: first[1] + first[2].title(), text)
+
+
+def _numbers(text: str) -> set[str]:
+    return {regex.sub("[.,]", "", number) for number in _NUMBER.findall(text)}
+
+
+def _is_protected(text: str, word: Span) -> bool:
+    return any(start < word[1] and word[0] < end for start, end in protected_spans(text))
 
 
 def _protected(text: str) -> Counter[str]:

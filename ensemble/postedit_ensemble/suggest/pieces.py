@@ -1,12 +1,13 @@
 """Words as XLM-R's pieces, the same however the text spaces its punctuation, and the way back."""
 
 from pathlib import Path
+from typing import Self
 
 from sentencepiece import SentencePieceProcessor
 
 from postedit_ensemble.text.words import Span
 
-PIECES_FILE = "infill/1/sentencepiece.bpe.model"
+PIECES_FILE, LOWER_FILE = "infill/1/sentencepiece.bpe.model", "infill/1/usually_lower.txt"
 START, PADDING, END, UNKNOWN, MASK = 0, 1, 2, 3, 250_001
 CLINGING = frozenset(".,;:!?)]")  # to the word before
 
@@ -14,8 +15,13 @@ CLINGING = frozenset(".,;:!?)]")  # to the word before
 class Pieces:
     """XLM-R's ids are those of its SentencePiece model, plus one."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, usually_lower: str = "") -> None:
         self._model = SentencePieceProcessor(str(path))
+        self._usually_lower = frozenset(usually_lower.split())
+
+    @classmethod
+    def of(cls, repository: Path) -> Self:
+        return cls(repository / PIECES_FILE, (repository / LOWER_FILE).read_text(encoding="utf-8"))
 
     def encode(self, text: str, words: list[Span]) -> list[list[int]]:
         """The pieces of each word."""
@@ -31,6 +37,6 @@ class Pieces:
         """With a space before each word."""
         return "".join(self._model.id_to_piece([piece - 1 for piece in ids])).replace("▁", " ")
 
-    def is_usually_lower(self, word: str) -> bool:
-        lower, given = (sum(self._model.get_score(self._model.encode(form))) for form in (word.lower(), word))
-        return bool(lower > given)
+    def is_capital_by_place(self, word: str) -> bool:
+        """Whether it would have no capital if it did not come first."""
+        return word.istitle() and word.lower() in self._usually_lower

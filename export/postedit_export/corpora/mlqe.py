@@ -10,7 +10,7 @@ from postedit_ensemble.text.words import Span
 
 LABEL_SETS = ("en-de-wmt20", "en-de")  # two post-edits of the same drafts
 
-_CLINGS_LEFT = regex.compile(r"[.,;:!?%)\]}”]+|'(?:s|t|d|m|ll|re|ve)?|n't")
+_CLINGS_LEFT = regex.compile(r"[.,;:!?%)\]}”“]+|'(?:s|t|d|m|ll|re|ve)?|n't")
 _CLINGS_RIGHT = regex.compile(r"[(\[{„$£]")
 
 
@@ -28,12 +28,11 @@ class Labelled:
 def read(data: Path, label_set: str, split: str) -> list[Labelled]:
     """One set's labels on the cased, detokenized text of `en-de`, so that casing gives no set away."""
     lines = partial(read_lines, data, split=split)
-    texts = [lines("en-de", "src"), lines("en-de", "mt"), lines(label_set, "pe")]
+    drafts = lines("en-de", "mt")
+    texts = [lines("en-de", "src"), drafts, map(_recased, lines(label_set, "pe"), lines(label_set, "mt"), drafts)]
     items = []
     for *sides, tags, hter in zip(*texts, lines(label_set, "tags"), lines(label_set, "hter"), strict=True):
         (source, _), (target, tokens), (post_edit, _) = (detokenize(side.split()) for side in sides)
-        if post_edit[:1].islower() and target[:1].isupper():  # en-de-wmt20 is truecased
-            post_edit = post_edit[0].upper() + post_edit[1:]
         bad = [tag == "BAD" for tag in tags.split()]
         items.append(Labelled(source, target, tokens, bad[1::2], bad[::2], float(hter), post_edit))
     return items
@@ -44,11 +43,19 @@ def read_lines(data: Path, label_set: str, kind: str, split: str) -> list[str]:
     return path.read_text(encoding="utf-8").removesuffix("\n").split("\n")
 
 
+def _recased(post_edit: str, draft: str, cased_draft: str) -> str:
+    """en-de-wmt20 is truecased. What that did to a draft's words is undone in its post-edit."""
+    pairs = list(zip(draft.split(), cased_draft.split(), strict=False))[1:]
+    cased = {word: own for word, own in pairs if word.lower() == own.lower() and word not in cased_draft.split()}
+    post_edit = " ".join(cased.get(word, word) for word in post_edit.split())
+    return post_edit[:1].upper() + post_edit[1:] if cased_draft[:1].isupper() else post_edit
+
+
 def detokenize(tokens: list[str]) -> tuple[str, list[Span]]:
     """Natural text, and where each token stands in it."""
     text, spans, glued, quoted = "", [], True, False
     for token in tokens:
-        closes = token == '"' and quoted
+        closes = (token == '"' and quoted) or (token == "s" and text.endswith("'"))
         if not (glued or closes or _CLINGS_LEFT.fullmatch(token)):
             text += " "
         spans.append((len(text), len(text) + len(token)))

@@ -127,7 +127,7 @@ class Suggester(nn.Module):
         places = [
             (query, columns[piece], gate)
             for query, (example, old) in enumerate(zip((batch[index] for index in examples), olds, strict=True))
-            for gate, group in enumerate((old, example.ids[: example.source_end], example.ids[example.source_end :]))
+            for gate, group in enumerate((old, example.ids[: example.source_end], example.others(old)))
             for piece in set(group)
             if piece in columns
         ]
@@ -153,4 +153,5 @@ def train(data: Path, output: Path, checkpoint: Path | None) -> None:
         schedule = [batch for phase in phases for batch in loop.batches(phase, lambda e: e.rows, BATCH_ROWS, rng)]
         loop.fit(model, schedule, RATE, checkpoint)
     paced = {name: model.paced(name) for name in PACE}
-    loop.save_adapter(loop.adapter_tensors(model) | paced | {"shortlist": torch.tensor(model.shortlist)}, output)
+    lists = {"shortlist": model.shortlist, "usually_lower": list(" ".join(examples.usually_lower()).encode())}
+    loop.save_adapter(loop.adapter_tensors(model) | paced | {n: torch.tensor(v) for n, v in lists.items()}, output)

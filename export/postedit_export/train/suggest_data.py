@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import regex
@@ -18,6 +19,7 @@ HELD_OUT = 500  # the last drafts of MLQE-PE's train, on which the search and th
 PARALLEL, WETS = 3500, 3500  # examples
 _LONGEST = 75  # pieces of a pair
 _LATIN = regex.compile(r"[ \p{Latin}\d\pP€$£°+=§]+")
+_INNER_WORD = regex.compile(r"(?<=[\w,] )\pL++(?![-'’])")
 
 Words = list[tuple[int, ...]]
 
@@ -40,6 +42,10 @@ class Example:
     def rows(self) -> int:
         return len(self.ids) + sum(2 * len(edit.new) - 2 for edit in self.masked)
 
+    def others(self, old: list[int]) -> list[int]:
+        """The draft's pieces, but for those of one edit."""
+        return self.ids[self.source_end :] + [p for edit in self.masked if edit.old is not old for p in edit.old]
+
 
 class Examples:
     def __init__(self, data: Path, pieces: Pieces, rng: random.Random) -> None:
@@ -56,8 +62,11 @@ class Examples:
             short = [item for item in sides if sum(len(word) for side in item for word in side) <= _LONGEST]
             for source, left, span, right in short[:count]:
                 parts = [*self._masked_at_random(left, 0.17), *[([], span)] * bool(span)]
-                examples.append(self._example(source, parts + self._masked_at_random(right, 0.17), selecting=0))
-        return [example for example in examples if example.masked]
+                if span and self._rng.random() < 0.2:  # post-edits hold few long insertions
+                    examples.append(self._example(source, [(left, None), ([], span), (right, None)], selecting=1))
+                else:
+                    examples.append(self._example(source, parts + self._masked_at_random(right, 0.17), selecting=0))
+        return [example for example in examples if example.masked or example.selected]
 
     def post_edited(self) -> list[Example]:
         """Each span that a post-editor changed is masked, selected or left wrong, as a user's other errors are."""
@@ -76,12 +85,20 @@ class Examples:
                 examples.append(self._example(self._words(item.source), parts, selecting=0.3))
         return [example for example in examples if example.masked or example.selected]
 
-    def shortlist(self) -> list[int]:
-        """The pieces that the German training text has more than once."""
+    @cached_property
+    def _german(self) -> list[str]:
         german = [target for name in mt_data.MIX for _, target in parallel.read(self._data, "train", name)]
         german += [f"{m.left} {m.replacement} {m.right}" for m in wets.read(self._data, "train")]
-        german += [item.post_edit for item in mlqe.read(self._data, "en-de", "train")[:-HELD_OUT]]
-        counts = Counter(piece for text in german for word in self._words(text) for piece in word)
+        return german + [item.post_edit for item in mlqe.read(self._data, "en-de", "train")[:-HELD_OUT]]
+
+    def usually_lower(self) -> list[str]:
+        """The words that have a capital only when they come first."""
+        counts = Counter(word for text in self._german for word in _INNER_WORD.findall(text))
+        return sorted(w for w, count in counts.items() if w.islower() and count > 2 * counts[w.title()] + 4)
+
+    def shortlist(self) -> list[int]:
+        """The pieces that the German training text has more than once."""
+        counts = Counter(piece for text in self._german for word in self._words(text) for piece in word)
         common = [piece for piece, count in counts.items() if count > 1 and piece != UNKNOWN]
         return sorted(piece for piece in common if _LATIN.fullmatch(self._pieces.decode([piece])))
 

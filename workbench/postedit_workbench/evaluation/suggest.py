@@ -79,7 +79,13 @@ class Table:
         start = min([suggestion.start, *(start for start, _ in tokens[first:after])])
         end = max([suggestion.end, *(end for _, end in tokens[first:after])])
         text = target[start : suggestion.start] + suggestion.text + target[suggestion.end : end]
-        words = [text[a:b] for a, b in word_spans(text)]
+        words: list[str] = []
+        for a, b in word_spans(text):  # "ca.", "23." and "Nord-" are one token each
+            is_last = after == len(tokens) and b == len(text)
+            if text[a:b] in ".-" and text[a - 1 : a].isalnum() and not is_last:
+                words[-1] += text[a:b]
+            else:
+                words.append(text[a:b])
         if first == 0 and words:  # a first word takes its commonest form
             words[0] = max(words[0], words[0].lower(), key=self._forms.__getitem__)
         return first, after, words
