@@ -15,7 +15,7 @@ lint: dev
 
 bench: dev
 	$(BIN)/python -m loadtest.bench_translate --data $(DATA) $(ARGS)
-	$(BIN)/python -m loadtest.bench_suggest --data $(DATA)
+	for job in beam suggest; do $(BIN)/python -m loadtest.bench_$$job --data $(DATA) || exit; done
 
 loadtest: dev
 	$(BIN)/python -m loadtest.run $(ARGS)

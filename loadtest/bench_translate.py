@@ -48,7 +48,7 @@ def main(
         for load, (count, layouts) in loads.items():
             sources, references = map(list, zip(*pairs[:: max(1, len(pairs) // count)][:count], strict=True))
             session.messages.print(f"Timing: {load}")
-            best = min(layouts, key=lambda layout: theirs(layout, sources[::2])[0])
+            best = min(layouts, key=lambda layout: theirs(layout, sources[::3])[0])
             _ours(client, best, beam, sources[::4])  # warm-up
             rounds = [(_ours(client, best, beam, sources), theirs(best, sources)) for _ in range(_ROUNDS)]
             rates, cells = [], []

@@ -42,6 +42,6 @@ def test_a_pair_that_was_not_trained_is_refused(client):
 
 
 def test_the_served_model_meets_its_floor_on_dev(client, data):
-    figures = qe.label_set(client, data, "en-de-wmt20", "dev")
+    figures = qe.label_sets(client, data, "dev")["en-de-wmt20"]
     assert float(figures["Pearson"]) >= 0.50
     assert float(figures["MCC"].split()[0]) >= 0.42

@@ -38,9 +38,9 @@ def baselines(
     sets: Sets = None,
     beam: session.Beam = wire.DEFAULT_BEAM,
     mt_model: session.T5Model = "t5-base",
-    fp32: Annotated[bool, typer.Option(help="Also run the adapter in torch, which is slow.")] = False,
+    fp32: Annotated[bool, typer.Option(help="Also run our adapter, in int8 and in torch, which is slow.")] = False,
 ) -> None:
-    """BLEU of the bare search on whole lines: plain T5, and with our adapter. Needs the train extra."""
+    """BLEU of the bare search on whole lines, with plain T5. Needs the train extra."""
     from postedit_export.corpora import parallel
     from postedit_workbench.evaluation import baselines, mt
 
@@ -55,13 +55,12 @@ def qe(
     url: session.Url = None,
 ) -> None:
     """Pearson, MCC and calibration on both label sets of DATA/mlqe-pe, and planted errors."""
-    from postedit_export.corpora import mlqe
     from postedit_workbench.evaluation import qe
 
     references = "newstest2013" if split == "dev" else "newstest2014"
     with session.connect(url) as client:
-        for name in mlqe.LABEL_SETS:
-            _show(f"{name} {split}", qe.label_set(client, data, name, split))
+        for name, figures in qe.label_sets(client, data, split).items():
+            _show(f"{name} {split}", figures)
         _show(f"errors planted in {references} that lower the score", qe.planted_errors(client, data, references))
         if split != "dev":
             _show("WMT23 MQM", qe.expert_spans(client, data, YELLOW))

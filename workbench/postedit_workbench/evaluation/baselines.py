@@ -11,11 +11,15 @@ from postedit_workbench.evaluation.mt import bleu
 
 def evaluate(model: str, pairs: list[tuple[str, str]], beam: int, fp32: bool) -> dict[str, str]:
     base, ours = T5[model].fetch(), adapter_file(model, None)
-    systems = {"plain, int8": (None, reference.search_int8), "adapter, int8": (ours, reference.search_int8)}
-    if fp32:
-        systems["adapter, fp32"] = (ours, reference.search_fp32)
+    systems = {
+        "plain, int8": (None, reference.search_int8),
+        "adapter, int8": (ours, reference.search_int8),
+        "adapter, fp32": (ours, reference.search_fp32),
+    }
     figures = {}
     for name, (adapter, search) in systems.items():
+        if adapter and not fp32:
+            continue
         tokenizer = t5_tokenizer(base, extended=bool(adapter))
         sources = [tokenizer.encode(prompts.task("de") + (plain(s) if adapter else s)).ids for s, _ in pairs]
         targets = tokenizer.decode_batch(search(base, adapter, sources, beam))

@@ -52,6 +52,7 @@ def formality(client: Client, pairs: list[tuple[str, str]], beam: int) -> dict[s
         results = client.translate(sources, formality=form, beam=beam, estimate=False)
         found = [set().union(*(forms_of_address(s.source, s.target) for s in result.segments)) for result in results]
         figures[form] = _share(found.count({form}), len(sources))
+        figures[f"{form}, but with the other form"] = _share(sum(bool(forms - {form}) for forms in found), len(sources))
     return figures
 
 

@@ -6,17 +6,22 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from postedit import Client, Segment
+from postedit import RED, YELLOW, Client, Segment
 from postedit_export.corpora import mlqe, mqm, parallel, planted
 
 Tags = tuple[NDArray[np.float64], NDArray[np.bool_]]  # the probabilities of BAD, and the truth
+Scored = tuple[NDArray[np.float64], Tags, Tags]  # of the sentences, the words and the gaps
 _PLANTED = 100  # of each kind
+_MARKS = {"yellow or red": YELLOW, "red": RED}
 
 
-def label_set(client: Client, data: Path, name: str, split: str) -> dict[str, str]:
-    """MCC uses one threshold for words and gaps, the best on that label set's dev."""
-    hter, words, gaps = scored = _score(client, mlqe.read(data, name, split))
-    _, *tuning = scored if split == "dev" else _score(client, mlqe.read(data, name, "dev"))
+def label_sets(client: Client, data: Path, split: str) -> dict[str, dict[str, str]]:
+    """Both label the same drafts. MCC uses one threshold for words and gaps, the best on that set's dev."""
+    scored = {part: _score(client, data, part) for part in {split, "dev"}}
+    return {name: _figures(*scored[split][name], list(scored["dev"][name][1:])) for name in mlqe.LABEL_SETS}
+
+
+def _figures(hter: NDArray[np.float64], words: Tags, gaps: Tags, tuning: list[Tags]) -> dict[str, str]:
     threshold = max((step / 100 for step in range(5, 95)), key=lambda threshold: mcc(tuning, threshold))
     errors = (calibration_error(*pair) for pair in (hter, words, gaps))
     return {
@@ -24,6 +29,7 @@ def label_set(client: Client, data: Path, name: str, split: str) -> dict[str, st
         "MCC": f"{mcc([words, gaps], threshold):.3f} at {threshold:.2f}",
         "MCC of words": f"{mcc([words], threshold):.3f}",
         "MCC of gaps": f"{mcc([gaps], threshold):.3f}",
+        "precision and recall of words": ", ".join(_found(words, mark, name) for name, mark in _MARKS.items()),
         "calibration error": "sentences {:.3f}, words {:.3f}, gaps {:.3f}".format(*errors),
     }
 
@@ -50,6 +56,11 @@ def expert_spans(client: Client, data: Path, threshold: float) -> dict[str, str]
     return {"MCC of words": f"{mcc([_tags(words)], threshold):.3f} at {threshold:.2f}"}
 
 
+def _found(words: Tags, threshold: float, name: str) -> str:
+    marked, bad = words[0] >= threshold, words[1]
+    return f"{name} {bad[marked].mean():.0%} and {marked[bad].mean():.0%}"
+
+
 def mcc(tags: list[Tags], threshold: float) -> float:
     """Matthews' coefficient is Pearson's, of two yes-or-no variables."""
     marked = np.concatenate([probabilities >= threshold for probabilities, _ in tags])
@@ -69,8 +80,13 @@ def on_tokens(segment: Segment, item: mlqe.Labelled) -> tuple[list[float], list[
     return mlqe.carry_over(spans, errors, segment.gaps, item.tokens)
 
 
-def _score(client: Client, items: list[mlqe.Labelled]) -> tuple[NDArray[np.float64], Tags, Tags]:
-    segments = client.estimate([item.source for item in items], [item.target for item in items])
+def _score(client: Client, data: Path, split: str) -> dict[str, Scored]:
+    sets = {name: mlqe.read(data, name, split) for name in mlqe.LABEL_SETS}
+    segments = client.estimate([item.source for item in sets["en-de"]], [item.target for item in sets["en-de"]])
+    return {name: _beside_labels(segments, items) for name, items in sets.items()}
+
+
+def _beside_labels(segments: list[Segment], items: list[mlqe.Labelled]) -> Scored:
     words: list[tuple[float, bool]] = []
     gaps: list[tuple[float, bool]] = []
     for item, segment in zip(items, segments, strict=True):
