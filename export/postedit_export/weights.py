@@ -54,6 +54,23 @@ class Weights:
 
 def quantize_rows(matrix: Floats) -> tuple[Int8s, Floats]:
     """Symmetric int8, with a scale for each row."""
-    scales = np.maximum(np.maximum(matrix.max(axis=1), -matrix.min(axis=1)), 1e-12) / 127
+    return _quantized(matrix, _largest(matrix))
+
+
+def quantize_for_product(weight: Floats) -> tuple[Int8s, Floats]:
+    """The same, for ONNX Runtime to multiply with bytes.
+
+    x86 without VNNI adds two neighbouring products in 16 bits, which holds 255 * 128. With scales that keep the sum
+    of such neighbours in range too, nothing saturates: every CPU gets the exact result from its fastest kernel.
+    """
+    return _quantized(weight, np.maximum(_largest(weight), _largest(weight[:, ::2] + weight[:, 1::2])))
+
+
+def _largest(matrix: Floats) -> Floats:
+    return np.asarray(np.maximum(matrix.max(axis=1), -matrix.min(axis=1)))
+
+
+def _quantized(matrix: Floats, ranges: Floats) -> tuple[Int8s, Floats]:
+    scales = np.maximum(ranges, 1e-12) / 127
     scaled = matrix / scales[:, None]
     return np.rint(scaled, out=scaled).astype(np.int8), scales.astype(np.float32)

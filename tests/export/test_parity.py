@@ -18,6 +18,7 @@ from postedit_ensemble.search.batch import Job
 from postedit_ensemble.search.beam import Beam
 from postedit_ensemble.search.decoder import Decoder, Sentence
 from postedit_ensemble.search.engine import Engine
+from postedit_ensemble.search.kernels import ZERO
 from postedit_ensemble.search.network import Network
 from postedit_ensemble.steps import infill
 from postedit_ensemble.suggest.blanks import blanks
@@ -27,8 +28,10 @@ from postedit_ensemble.suggest.search import search
 from postedit_export import pickled_weights, translators
 from postedit_export.bases import T5, XLMR
 from postedit_export.graphs import t5
+from postedit_export.graphs.network import NetworkWriter
 from postedit_export.train import reference
 from postedit_export.train.suggest_data import Edit, Example
+from postedit_export.weights import quantize_for_product
 from postedit_workbench import session
 
 PAIRS = [
@@ -64,6 +67,16 @@ def test_t5_predicts_as_torch_does(name, language):
         ids = [*vocabulary.source(prompts.task(language) + source), 1]
         target = vocabulary.target(target) if adapter else model.generate(torch.tensor([ids]))[0, 1:].tolist()
         assert divergence(*forced(network, model, ids, target)) < 0.03
+
+
+@pytest.mark.parametrize("rows", [1, 7])
+def test_products_of_the_largest_bytes_are_exact_on_every_cpu(tmp_path, rows):
+    weight = np.random.default_rng(0).uniform(-1, 1, (64, 768)).astype(np.float32)
+    values, _ = quantize_for_product(weight)
+    assert abs(values.reshape(-1, 2).sum(axis=1)).max() * 255 < 2**15  # what x86 without VNNI needs
+    NetworkWriter(tmp_path, None).product("layer", weight)
+    (sums,) = open_session(tmp_path / "layer.onnx").run(None, {"x": np.full((rows, 768), 255, np.uint8)})
+    assert (sums == (255 - ZERO) * values.sum(axis=1)).all()
 
 
 def test_t5_positions_match_at_every_distance(tmp_path):

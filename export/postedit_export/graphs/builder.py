@@ -10,7 +10,7 @@ from onnx import helper, numpy_helper
 
 from postedit_ensemble.arrays import Floats
 from postedit_ensemble.search.kernels import ZERO
-from postedit_export.weights import quantize_rows
+from postedit_export.weights import quantize_for_product
 
 _CONTRIB = "com.microsoft"
 _CONTRIB_OPERATORS = {"MatMulIntegerToFloat", "MultiHeadAttention", "SkipLayerNormalization"}
@@ -52,7 +52,7 @@ class Graph:
 
     def linear(self, x: tuple[str, str], weight: Floats, bias: Floats | None = None) -> str:
         """The int8 product of quantized rows with `weight` [outputs, inputs]."""
-        values, scales = quantize_rows(weight)
+        values, scales = quantize_for_product(weight)
         y = self("MatMulIntegerToFloat", x[0], values.T, x[1], scales, np.uint8(ZERO))
         return y if bias is None else self("Add", y, bias)
 

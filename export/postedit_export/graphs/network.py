@@ -13,7 +13,7 @@ from postedit_ensemble.search.kernels import NEVER, ZERO
 from postedit_ensemble.search.layers import SHAPE_FILE, TABLES_FILE, Shape
 from postedit_ensemble.search.simd import LANES
 from postedit_export.graphs.builder import Graph
-from postedit_export.weights import quantize_rows
+from postedit_export.weights import quantize_for_product, quantize_rows
 
 
 class NetworkWriter:
@@ -24,7 +24,7 @@ class NetworkWriter:
 
     def product(self, name: str, weight: Floats, bias: Floats | None = None) -> None:
         """`weight` is [outputs, inputs]."""
-        values, scales = quantize_rows(weight)
+        values, scales = quantize_for_product(weight)
         graph = Graph()
         x = graph.input("x", np.uint8, ["rows", weight.shape[1]])
         sums = graph("MatMulInteger", x, values.T, np.uint8(ZERO))
