@@ -6,6 +6,7 @@ import threading
 import time
 
 from postedit.errors import Timeout
+from postedit_ensemble.runtime import working
 from postedit_ensemble.search.batch import Batch, Job
 from postedit_ensemble.search.network import Network
 
@@ -49,10 +50,11 @@ class Engine:
     def _work(self, batch: Batch) -> None:
         while self._wait_for_work(batch):
             try:
-                self._admit(batch)
-                while batch.encode():
+                with working():
                     self._admit(batch)
-                rows = batch.step() if batch.seats else 0
+                    while batch.encode():
+                        self._admit(batch)
+                    rows = batch.step() if batch.seats else 0
             except Exception as error:  # the thread must live on, and nobody may be left waiting
                 for job in list(batch.seats):
                     batch.leave(job)

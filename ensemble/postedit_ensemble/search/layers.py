@@ -9,7 +9,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from postedit_ensemble.arrays import Floats, Int8s, Ints
-from postedit_ensemble.runtime import open_session
+from postedit_ensemble.runtime import Session
 from postedit_ensemble.search import kernels
 from postedit_ensemble.search.kernels import Quantized, Sums
 from postedit_ensemble.search.simd import LANES
@@ -64,12 +64,10 @@ class Product:
     """One linear layer's graph. The kernel that reads its integer sums applies the scales, at no cost."""
 
     def __init__(self, path: Path, columns: Floats) -> None:
-        # The wrapper's checks take longer than a small product does.
-        self._run = open_session(path)._sess.run
-        self._columns = columns
+        self._session, self._columns = Session(path), columns
 
     def __call__(self, x: Quantized) -> Sums:
-        return self._run(["sums"], {"x": x[0]}, None)[0], x[1], self._columns
+        return self._session.run("sums", {"x": x[0]}), x[1], self._columns
 
 
 class Layers:

@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from postedit.errors import Overloaded, Timeout
+from postedit_ensemble.runtime import working
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -25,7 +26,8 @@ class Pool:
                 self._waiting -= 1
             if time.time() > deadline:
                 raise Timeout("the deadline passed in the queue")
-            return action(item)
+            with working():
+                return action(item)
 
         with self._lock:
             if self._waiting >= self._limit:
