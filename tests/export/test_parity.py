@@ -140,7 +140,7 @@ def test_suggestion_scores_as_torch_does():
     for (source, target), span in zip(PAIRS, [(4, 17), (22, 22), (23, 42)], strict=False):
         (blank,) = blanks(pieces, source, target, *span)
         opening = blank.opening
-        for filling in sorted(search(ours, blank, 5), key=lambda f: f.length_score + f.score)[-6:]:
+        for filling in sorted(search(ours, blank, 5), key=lambda f: f.log_probability)[-6:]:
             edit = Edit(len(opening) + 1 + len(blank.left), blank.old, list(filling.tokens))
             batch = [Example(opening + blank.target(blank.old or [MASK]), len(opening) - 1, [], [edit])]
             if edit.new:

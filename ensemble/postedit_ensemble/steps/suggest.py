@@ -1,6 +1,6 @@
 """The first and last steps of the suggest ensemble."""
 
-import math
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -14,9 +14,11 @@ from postedit_ensemble.steps.work import Message, Tensors
 from postedit_ensemble.suggest.blanks import Blank, blanks
 from postedit_ensemble.suggest.fitting import Place
 from postedit_ensemble.suggest.pieces import Pieces
-from postedit_ensemble.suggest.ranking import Filling, merit
+from postedit_ensemble.suggest.ranking import short_list
+from postedit_ensemble.suggest.search import Filling
 
 TRAINED_PAIR = "en-de"
+_COMPARED = 40  # the likeliest candidates, from which the list is chosen
 
 
 class Query(Message):
@@ -49,11 +51,21 @@ class FinishQuery:
 
     def __call__(self, inputs: Tensors, _: dict[str, object]) -> Tensors:
         query = Query.unpack(inputs)
+        candidates = self._candidates(query)
+        start = min((candidate.start for candidate in candidates), default=0)
+        end = max((candidate.end for candidate in candidates), default=0)
+        texts = [query.target[start : c.start] + c.text + query.target[c.end : end] for c in candidates]
+        chosen = short_list(texts, [candidate.score for candidate in candidates], query.k)
+        suggestions = [replace(candidates[index], score=round(gain, 4)) for index, gain in chosen]
+        return {"result": text_tensor([msgspec.json.encode(suggestions)])}
+
+    def _candidates(self, query: Query) -> list[Suggestion]:
+        """Distinct ones that fit their place, each scored with its log-probability."""
         places = [Place(self._pieces, query.source, query.target, blank.span) for blank in query.blanks]
         found = [(f, place) for place, fillings in zip(places, query.fillings, strict=True) for f in fillings]
-        chosen: dict[str, Suggestion] = {}
-        for filling, place in sorted(found, key=lambda item: -merit(item[0])):
-            if len(chosen) < query.k and (fitted := place.fitted(self._pieces.decode(filling.tokens))):
-                suggestion = Suggestion(fitted[0], round(math.exp(merit(filling)), 4), *fitted[1], query.models)
-                chosen.setdefault(suggestion.applied(query.target), suggestion)
-        return {"result": text_tensor([msgspec.json.encode(list(chosen.values()))])}
+        distinct: dict[str, Suggestion] = {}
+        for filling, place in sorted(found, key=lambda item: -item[0].log_probability):
+            if len(distinct) < _COMPARED and (fitted := place.fitted(self._pieces.decode(filling.tokens))):
+                candidate = Suggestion(fitted[0], filling.log_probability, *fitted[1], query.models)
+                distinct.setdefault(candidate.applied(query.target), candidate)
+        return list(distinct.values())

@@ -14,10 +14,21 @@ from postedit_ensemble.search.layers import Cells, Reading
 from postedit_ensemble.suggest.blanks import Blank
 from postedit_ensemble.suggest.infiller import Infiller
 from postedit_ensemble.suggest.pieces import MASK
-from postedit_ensemble.suggest.ranking import Filling
 
-COUNTS = 6  # of masks that are tried: the likeliest
-_MARGIN = 6.0  # a hypothesis this far below the best of its count, in log-probability, is given up
+_FEWEST_COUNTS, COUNTS = 3, 6  # of masks that are tried: the likeliest
+# How far below the best, in log-probability, a count is not tried, and a hypothesis of one count is given up.
+_COUNT_MARGIN, _MARGIN = 2.0, 3.0
+
+
+@dataclass(frozen=True)
+class Filling:
+    tokens: tuple[int, ...]
+    length_score: float  # the log-probability of so many pieces
+    score: float  # and of these ones, given that
+
+    @property
+    def log_probability(self) -> float:
+        return self.length_score + self.score
 
 
 @dataclass(frozen=True)
@@ -30,7 +41,9 @@ class _Hypothesis:
 
 def search(model: Infiller, blank: Blank, width: int) -> list[Filling]:
     lengths = model.lengths(blank)
-    counts = (np.argsort(-lengths[1:], kind="stable")[:COUNTS] + 1).tolist()
+    likeliest = np.argsort(-lengths[1:], kind="stable")[:COUNTS] + 1
+    close = int((lengths[likeliest] > lengths[likeliest[0]] - _COUNT_MARGIN).sum())
+    counts = likeliest[: max(close, _FEWEST_COUNTS)].tolist()
     at, mask, columns = len(blank.opening) + 1 + len(blank.left), model.mask(blank), model.columns(blank)
     used = len(blank.opening) + sum(len(blank.target([])) + count for count in counts)
     cache = model.cache(used + 2 * width * sum(counts))
