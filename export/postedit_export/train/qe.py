@@ -1,6 +1,7 @@
 """Trains quality estimation."""
 
 import random
+from itertools import islice
 from pathlib import Path
 
 import torch
@@ -11,6 +12,7 @@ from transformers import XLMRobertaModel
 from postedit_ensemble.qe.pairs import PairTokenizer
 from postedit_ensemble.qe.scores import GAP_AFTER, GAP_BEFORE, HEADS, SENTENCE, WORD, gap_rows
 from postedit_export.bases import XLMR
+from postedit_export.corpora.mlqe import LABEL_SETS
 from postedit_export.train import loop, qe_data
 from postedit_export.train.qe_data import Example
 
@@ -23,7 +25,7 @@ class Estimator(nn.Module):
     """XLM-R with sentence, word and gap heads, trained jointly (IntelliCAT, Lee et al. 2021, section 3.3).
 
     As in the paper, artificial triplets come first and human post-edits second. Unlike it, only low-rank
-    adapters train, both phases hold planted errors, and the sentence head reads the mean of the target.
+    adapters train, every phase holds planted errors, and the sentence head reads the mean of the target.
     """
 
     def __init__(self, roberta: XLMRobertaModel) -> None:
@@ -59,13 +61,24 @@ class Estimator(nn.Module):
     def forward(self, batch: list[Example]) -> Tensor:
         return torch.stack([cross_entropy(logits, labels) for logits, labels in self.predictions(batch)]).sum()
 
+    def relabelled(self, examples: list[Example]) -> list[Example]:
+        """The same pairs, with the model's own estimates as their labels."""
+        words, gaps, sentences = (iter(logits.sigmoid().tolist()) for logits, _ in self.all_predictions(examples))
+        return [
+            Example(e.pair, list(islice(words, len(e.words))), list(islice(gaps, len(e.gaps))), next(sentences))
+            for e in examples
+        ]
+
+    def all_predictions(self, examples: list[Example]) -> list[tuple[Tensor, ...]]:
+        with torch.no_grad(), loop.autocast():
+            found = [self.predictions(examples[at : at + 16]) for at in range(0, len(examples), 16)]
+        return [tuple(map(torch.cat, zip(*parts, strict=True))) for parts in zip(*found, strict=True)]
+
 
 def calibrate(model: Estimator, examples: list[Example]) -> None:
     """Platt scaling, folded into the heads. Both gap heads share one fit, since a gap's logit is their sum."""
-    with torch.no_grad(), loop.autocast():
-        found = [model.predictions(examples[at : at + 16]) for at in range(0, len(examples), 16)]
-    for heads, parts in zip(([WORD], [GAP_BEFORE, GAP_AFTER], [SENTENCE]), zip(*found, strict=True), strict=True):
-        logits, labels = (torch.cat(part) for part in zip(*parts, strict=True))
+    found = model.all_predictions(examples)
+    for heads, (logits, labels) in zip(([WORD], [GAP_BEFORE, GAP_AFTER], [SENTENCE]), found, strict=True):
         features, line = torch.stack([logits, torch.ones_like(logits)], dim=1), logits.new_zeros(2)
         for _ in range(12):  # Newton's method
             p = torch.sigmoid(features @ line)
@@ -82,12 +95,14 @@ def train(data: Path, output: Path, checkpoint: Path) -> None:
     roberta = XLMRobertaModel.from_pretrained(base, add_pooling_layer=False, attn_implementation="eager")
     loop.add_adapters(roberta, RANK, ADAPTED)
     model = Estimator(roberta)
-    epochs = [
-        qe_data.artificial(data, tokenize, rng),
-        *(qe_data.post_edited(data, tokenize, rng) for _ in range(EPOCHS)),
-    ]
-    first, *second = (loop.batches(epoch, lambda e: len(e.pair.windows[0].ids), BATCH_PIECES, rng) for epoch in epochs)
-    loop.fit(model, first, RATE, checkpoint.with_suffix(".artificial"))
-    loop.fit(model, [batch for epoch in second for batch in epoch], RATE, checkpoint)
+
+    def fit(epochs: list[list[Example]], rate: float, phase: str) -> None:
+        batches = (loop.batches(epoch, lambda e: len(e.pair.windows[0].ids), BATCH_PIECES, rng) for epoch in epochs)
+        loop.fit(model, [batch for epoch in batches for batch in epoch], rate, checkpoint.with_suffix(f".{phase}"))
+
+    fit([qe_data.artificial(data, tokenize, rng)], RATE, "artificial")
+    fit([qe_data.post_edited(data, tokenize, rng) for _ in range(EPOCHS)], RATE, "post-edited")
+    planted = qe_data.with_doubts_kept(data, tokenize, model.relabelled, rng)
+    fit([qe_data.human(data, LABEL_SETS, "train", tokenize) + planted], RATE * 0.7, "last")
     calibrate(model, qe_data.human(data, ("en-de",), "dev", tokenize))
     loop.save_adapter(loop.adapter_tensors(model), output)

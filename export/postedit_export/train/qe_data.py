@@ -1,9 +1,10 @@
-"""The examples of QE's two phases. Only those from MLQE-PE carry human labels; the rest are model-labelled."""
+"""The examples of QE's phases. Only those from MLQE-PE carry human labels; the rest are model-labelled."""
 
 import math
 import random
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +31,16 @@ CORPORA = (
 )
 # How often each kind is planted, for one in the whole; the blatant ones are quickly learnt.
 _PLANTED = dict.fromkeys(planted.KINDS, 0.145) | {"untranslated": 0.04, "other meaning": 0.09}
+_LAST_PLANTED = {
+    "changed number": 700,
+    "changed name": 450,
+    "lost negation": 500,
+    "added negation": 350,
+    "dropped clause": 500,
+    "invented clause": 200,
+    "untranslated": 30,
+    "other meaning": 70,
+}
 _CLOSE = 0.5  # a reference further than this from the draft is a paraphrase, and no post-edit of it
 _SEVERE = 0.3  # the least HTER of a planted error: one wrong digit is little typing, but spoils the sentence
 
@@ -44,8 +55,7 @@ class Example:
 
 def artificial(data: Path, tokenize: PairTokenizer, rng: random.Random) -> list[Example]:
     """Our own drafts labelled against their references, and references with and without a planted error."""
-    pairs = [(plain(s), plain(t)) for name in CORPORA for s, t in parallel.read(data, "train", name)]
-    pairs = [(source, target) for source, target in pairs if 15 < len(source) < 190 and len(target) < 260]
+    pairs = _references(data)
     drafts = _translate([source for source, _ in pairs])
     edited = [labelled(tokenize, s, draft, t) for (s, t), draft in zip(pairs, drafts, strict=True)]
     return [example for example in edited if example.hter <= _CLOSE] + _with_planted(pairs, 9000, tokenize, rng)
@@ -55,6 +65,29 @@ def post_edited(data: Path, tokenize: PairTokenizer, rng: random.Random) -> list
     """One epoch of the second phase. Some planted errors stay in it, or the model would forget them."""
     edits = [(item.source, item.post_edit) for item in mlqe.read(data, "en-de", "train")]
     return human(data, mlqe.LABEL_SETS, "train", tokenize) + _with_planted(edits, 1100, tokenize, rng)
+
+
+def with_doubts_kept(
+    data: Path, tokenize: PairTokenizer, predict: Callable[[list[Example]], list[Example]], rng: random.Random
+) -> list[Example]:
+    """Errors planted in drafts and references, where all else keeps the model's own estimate of the unspoilt text.
+
+    So far a planted error has been its sentence's only one. A model left at that takes one blatant error as proof
+    that the other words are right, and scores the sentence no lower for it.
+    """
+    drafts = [(item.source, item.target) for item in mlqe.read(data, "en-de", "train")]
+    pairs = drafts + _references(data)
+    triples = [triple for kind, count in _LAST_PLANTED.items() for triple in planted.plant(pairs, kind, count, rng)]
+    triples.sort(key=lambda triple: len(triple[0]))
+    doubts = predict([labelled(tokenize, source, whole, whole) for source, whole, _ in triples])
+    examples = []
+    for (source, whole, spoilt), before in zip(triples, doubts, strict=True):
+        example = labelled(tokenize, source, spoilt, whole)
+        for at, old, size in Levenshtein.editops(_words(spoilt), _words(whole)).as_matching_blocks():
+            for labels, kept in ((example.words, before.words), (example.gaps, before.gaps)):
+                labels[at : at + size] = np.maximum(labels[at : at + size], kept[old : old + size]).tolist()
+        examples.append(replace(example, hter=1 - (1 - before.hter) * (1 - max(example.hter, _SEVERE))))
+    return examples
 
 
 def human(data: Path, label_sets: tuple[str, ...], split: str, tokenize: PairTokenizer) -> list[Example]:
@@ -74,12 +107,21 @@ def human(data: Path, label_sets: tuple[str, ...], split: str, tokenize: PairTok
 
 def labelled(tokenize: PairTokenizer, source: str, draft: str, correct: str, least_hter: float = 0) -> Example:
     """By edit alignment, as the WMT tags are made."""
-    ours, theirs = ([text[start:end] for start, end in word_spans(text)] for text in (draft, correct))
+    ours, theirs = _words(draft), _words(correct)
     words, gaps = [0.0] * len(ours), [0.0] * (len(ours) + 1)
     edits = Levenshtein.editops(ours, theirs)
     for edit in edits:
         (gaps if edit.tag == "insert" else words)[edit.src_pos] = 1.0
     return Example(tokenize(source, draft), words, gaps, max(least_hter, min(1, len(edits) / len(theirs))))
+
+
+def _words(text: str) -> list[str]:
+    return [text[start:end] for start, end in word_spans(text)]
+
+
+def _references(data: Path) -> list[planted.Pair]:
+    pairs = [(plain(s), plain(t)) for name in CORPORA for s, t in parallel.read(data, "train", name)]
+    return [(source, target) for source, target in pairs if 15 < len(source) < 190 and len(target) < 260]
 
 
 def _with_planted(pairs: list[planted.Pair], count: int, tokenize: PairTokenizer, rng: random.Random) -> list[Example]:
