@@ -11,7 +11,7 @@ from postedit_workbench import session
 
 
 def main(data: session.Data) -> None:
-    sources, references = map(list, zip(*parallel.read_evaluation(data, "newstest2013")[::3], strict=True))
+    sources, references = map(list, zip(*parallel.read_evaluation(data, "newstest2013")[::6], strict=True))
     table = Table("beam", "BLEU", "sentences a second", box=None, title=f"{len(sources):,} of newstest2013")
     with session.connect(None, [session.DEFAULT_MT_MODEL]) as client:
         client.translate(sources[::10], estimate=False)  # warm-up

@@ -9,6 +9,7 @@ from postedit_ensemble.qe.pairs import Pair
 
 TRAINED_PAIR = "en-de"
 HEADS = WORD, GAP_BEFORE, GAP_AFTER, SENTENCE = range(4)  # the logits that each piece has
+_WORDS_WEIGHT = 0.15  # more would hide an omission, which takes doubtful words away
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def score(pair: Pair, logits: list[Floats]) -> Scores:
     words = _sigmoid(np.array([rows[start:end, WORD].mean() for start, end in pair.pieces]))
     gaps = _sigmoid(rows[left, GAP_AFTER] + rows[right, GAP_BEFORE])
     # The share of doubtful words is a second estimate of HTER, and the two err differently.
-    hter = (_sigmoid(rows[:, SENTENCE].mean()) + words.mean()) / 2
+    hter = (1 - _WORDS_WEIGHT) * _sigmoid(rows[:, SENTENCE].mean()) + _WORDS_WEIGHT * words.mean()
     return Scores(float(hter), words.tolist(), gaps.tolist())
 
 

@@ -10,6 +10,7 @@ Planter = Callable[[Pair, Pair, random.Random], str | None]  # given the pair an
 
 _NUMBER = regex.compile(r"\d+")
 _NAME = regex.compile(r"(?<=\w )\p{Lu}\p{Ll}{2,}\b")
+_CONTENT = regex.compile(r"(?<=\w )(?:\p{Lu}\p{Ll}{3,}|\p{Ll}{5,})\b")
 _NEGATION = regex.compile(r" (?:nicht|nie|niemals)\b|(?<= )k(?=eine?[mnrs]?\b)")
 _NEGATED = regex.compile(r"(?i)\b(?:not|no|never|cannot|none|nothing|neither|nor|without|\w+n['’]t)\b")
 _NEGATABLE = regex.compile(
@@ -47,6 +48,21 @@ def _changed_name(pair: Pair, other: Pair, rng: random.Random) -> str | None:
     return _replace_one(pair[1], [n.span() for n in _names(pair)], rng.choice(strangers), rng) if strangers else None
 
 
+def _changed_word(pair: Pair, other: Pair, rng: random.Random) -> str | None:
+    """A noun for a noun, or another word for one with its ending, so that mostly the meaning gives it away."""
+    swaps = [
+        (old.span(), new)
+        for old in _CONTENT.finditer(pair[1])
+        for new in _CONTENT.findall(other[1])
+        if old[0] not in pair[0] and new not in pair[1] and old[0].islower() == new.islower()
+        if not new.islower() or old[0][-2:] == new[-2:]
+    ]
+    if not swaps:
+        return None
+    span, new = rng.choice([swap for swap in swaps if swap[1].islower() and rng.random() < 0.3] or swaps)
+    return _replace_one(pair[1], [span], new, rng)
+
+
 def _lost_negation(pair: Pair, _: Pair, rng: random.Random) -> str | None:
     return _replace_one(pair[1], _spans(_NEGATION, pair[1]), "", rng) if _NEGATED.search(pair[0]) else None
 
@@ -73,6 +89,7 @@ def _invented_clause(pair: Pair, other: Pair, rng: random.Random) -> str | None:
 KINDS: dict[str, Planter] = {
     "changed number": _changed_number,
     "changed name": _changed_name,
+    "changed word": _changed_word,
     "lost negation": _lost_negation,
     "added negation": _added_negation,
     "dropped clause": _dropped_clause,
@@ -85,12 +102,12 @@ KINDS: dict[str, Planter] = {
 def plant(pairs: list[Pair], kind: str, count: int, rng: random.Random) -> list[tuple[str, str, str]]:
     """Up to `count` of source, correct target and spoilt target. Foreign words come from a nearby pair, which
     in a document is on the same topic."""
-    found = []
+    found: list[tuple[str, str, str]] = []
     for index in rng.sample(range(len(pairs)), len(pairs)):
         pair, other = pairs[index], pairs[index - rng.randint(1, min(5, len(pairs) - 1))]
         spoilt = KINDS[kind](pair, other, rng) if other[0] != pair[0] else None
-        if spoilt and spoilt != pair[1]:
-            found.append((*pair, spoilt))
         if len(found) == count:
             break
+        if spoilt and spoilt != pair[1]:
+            found.append((*pair, spoilt))
     return found

@@ -102,7 +102,9 @@ def train(data: Path, output: Path, checkpoint: Path) -> None:
 
     fit([qe_data.artificial(data, tokenize, rng)], RATE, "artificial")
     fit([qe_data.post_edited(data, tokenize, rng) for _ in range(EPOCHS)], RATE, "post-edited")
-    planted = qe_data.with_doubts_kept(data, tokenize, model.relabelled, rng)
-    fit([qe_data.human(data, LABEL_SETS, "train", tokenize) + planted], RATE * 0.7, "last")
+    human = qe_data.human(data, LABEL_SETS, "train", tokenize)
+    for turn, count in enumerate(qe_data.LAST_POST_EDITS):
+        planted = qe_data.with_doubts_kept(data, turn, tokenize, model.relabelled, rng)
+        fit([human[:count] + planted], RATE * 0.7, f"round-{turn}")
     calibrate(model, qe_data.human(data, ("en-de",), "dev", tokenize))
     loop.save_adapter(loop.adapter_tensors(model), output)

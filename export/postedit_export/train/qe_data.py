@@ -29,18 +29,19 @@ CORPORA = (
     "generaltest2022-deen",
     "mt-geneval-sentences",
 )
-# How often each kind is planted, for one in the whole; the blatant ones are quickly learnt.
-_PLANTED = dict.fromkeys(planted.KINDS, 0.145) | {"untranslated": 0.04, "other meaning": 0.09}
-_LAST_PLANTED = {
-    "changed number": 700,
-    "changed name": 450,
-    "lost negation": 500,
-    "added negation": 350,
-    "dropped clause": 500,
-    "invented clause": 200,
-    "untranslated": 30,
-    "other meaning": 70,
+# Each kind's share of the first two phases' planted errors, and its number in each round of the last phase.
+_PLANTED = {
+    "changed number": (0.145, [700, 120]),
+    "changed name": (0.145, [450, 60]),
+    "changed word": (0, [0, 1700]),
+    "lost negation": (0.145, [500, 200]),
+    "added negation": (0.145, [350, 50]),
+    "dropped clause": (0.145, [500, 100]),
+    "invented clause": (0.145, [200, 20]),
+    "untranslated": (0.04, [30, 10]),
+    "other meaning": (0.09, [70, 10]),
 }
+LAST_POST_EDITS = 7000, 1300  # in each round
 _CLOSE = 0.5  # a reference further than this from the draft is a paraphrase, and no post-edit of it
 _SEVERE = 0.3  # the least HTER of a planted error: one wrong digit is little typing, but spoils the sentence
 
@@ -68,7 +69,11 @@ def post_edited(data: Path, tokenize: PairTokenizer, rng: random.Random) -> list
 
 
 def with_doubts_kept(
-    data: Path, tokenize: PairTokenizer, predict: Callable[[list[Example]], list[Example]], rng: random.Random
+    data: Path,
+    turn: int,
+    tokenize: PairTokenizer,
+    predict: Callable[[list[Example]], list[Example]],
+    rng: random.Random,
 ) -> list[Example]:
     """Errors planted in drafts and references, where all else keeps the model's own estimate of the unspoilt text.
 
@@ -77,7 +82,9 @@ def with_doubts_kept(
     """
     drafts = [(item.source, item.target) for item in mlqe.read(data, "en-de", "train")]
     pairs = drafts + _references(data)
-    triples = [triple for kind, count in _LAST_PLANTED.items() for triple in planted.plant(pairs, kind, count, rng)]
+    triples = [
+        triple for kind, (_, counts) in _PLANTED.items() for triple in planted.plant(pairs, kind, counts[turn], rng)
+    ]
     triples.sort(key=lambda triple: len(triple[0]))
     doubts = predict([labelled(tokenize, source, whole, whole) for source, whole, _ in triples])
     examples = []
@@ -127,7 +134,7 @@ def _references(data: Path) -> list[planted.Pair]:
 def _with_planted(pairs: list[planted.Pair], count: int, tokenize: PairTokenizer, rng: random.Random) -> list[Example]:
     """Some correct twins come too, so that the style of a human translation is not itself the clue."""
     examples = []
-    for kind, share in _PLANTED.items():
+    for kind, (share, _) in _PLANTED.items():
         for source, correct, spoilt in planted.plant(pairs, kind, round(share * count), rng):
             examples.append(labelled(tokenize, source, spoilt, correct, _SEVERE))
             if rng.random() < 0.4:
