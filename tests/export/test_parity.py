@@ -66,7 +66,7 @@ def test_t5_predicts_as_torch_does(name, language):
     for source, target in PAIRS:
         ids = [*vocabulary.source(prompts.task(language) + source), 1]
         target = vocabulary.target(target) if adapter else model.generate(torch.tensor([ids]))[0, 1:].tolist()
-        assert divergence(*forced(network, model, ids, target)) < 0.03
+        assert divergence(*forced(network, model, ids, target)) < 0.008
 
 
 @pytest.mark.parametrize("rows", [1, 7])

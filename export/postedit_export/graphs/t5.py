@@ -33,13 +33,16 @@ def export(base: Path, adapter: Path | None, folder: Path) -> None:
         extra_columns=128 if adapter else 0,
     )
     writer = NetworkWriter(folder, shape)
-    for side in ("encoder", "decoder"):
-        _stack(writer, weights, side, layers)
+    # A few of the last states' channels are 200 times the rest, and would take all of a row's int8 range. They
+    # are those in which all pieces are alike. Softmax ignores what pieces share, and their spread damps the channel.
+    shared, spread = embedding[whole].mean(axis=0), embedding[whole].std(axis=0)
+    _stack(writer, weights, "encoder", layers, 1)
+    _stack(writer, weights, "decoder", layers, spread)
     writer.tables["embedding"] = embedding.astype(np.float16)
-    writer.finish(embedding * config["d_model"] ** -0.5, shortlist)
+    writer.finish((embedding - shared) / spread * config["d_model"] ** -0.5, shortlist)
 
 
-def _stack(writer: NetworkWriter, weights: Weights, side: str, layers: int) -> None:
+def _stack(writer: NetworkWriter, weights: Weights, side: str, layers: int, last_gain: Floats | float) -> None:
     def joined(block: str, names: str) -> Floats:
         return np.concatenate([weights[f"{block}.{name}.weight"] for name in names])
 
@@ -62,7 +65,7 @@ def _stack(writer: NetworkWriter, weights: Weights, side: str, layers: int) -> N
             else:
                 up, down = (weights[f"{block}.DenseReluDense.{matrix}.weight"] for matrix in ("wi", "wo"))
                 writer.sparse_feed_forward(name, up, down)
-    writer.norm(previous, weights[f"{side}.final_layer_norm.weight"])
+    writer.norm(previous, weights[f"{side}.final_layer_norm.weight"] * last_gain)
 
 
 def _position_bias(buckets: Floats, both_ways: bool) -> Floats:
