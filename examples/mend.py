@@ -4,8 +4,8 @@ import sys
 
 from postedit import Client
 
-SOURCE = "The children played in the garden until it got dark."
-TARGET = "Die Kinder spielten im Kühlschrank, bis es dunkel wurde."
+SOURCE = "The children played in the garden with Anna until it got dark."
+TARGET = "Die Kinder spielten mit Peter im Garten, bis es dunkel wurde."
 
 with Client(*sys.argv[1:]) as client:
     segment = client.estimate(SOURCE, TARGET)

@@ -5,14 +5,15 @@ import pytest
 from postedit import RED, InvalidInput
 from postedit_workbench.evaluation import qe
 
-SOURCE = "The children played in the garden until it got dark."
-RIGHT = "Die Kinder spielten im Garten, bis es dunkel wurde."
+SOURCE = "The children played in the garden with Anna until it got dark."
+RIGHT = "Die Kinder spielten mit Anna im Garten, bis es dunkel wurde."
+WRONG = RIGHT.replace("Anna", "Peter")
 
 
-def test_the_wrong_word_is_the_most_doubtful(client):
-    right, wrong = client.estimate([SOURCE] * 2, [RIGHT, RIGHT.replace("Garten", "Kühlschrank")])
+def test_a_changed_name_is_the_most_doubtful(client):
+    right, wrong = client.estimate([SOURCE] * 2, [RIGHT, WRONG])
     worst = max(wrong.words, key=lambda word: word.error)
-    assert (worst.text, worst.error >= RED) == ("Kühlschrank", True)
+    assert (worst.text, worst.error >= RED) == ("Peter", True)
     assert wrong.quality < right.quality
 
 
@@ -31,9 +32,9 @@ def test_an_empty_target_is_all_gap(client):
 def test_a_pair_longer_than_the_window_is_scored_to_its_end(client):
     targets = [f"Haus {n} ist alt." for n in range(150)]
     source = " ".join(f"House {n} is old." for n in range(150)) + " " + SOURCE
-    segment = client.estimate(source, " ".join([*targets, RIGHT.replace("Garten", "Kühlschrank")]))
-    assert len(segment.words) == 150 * 5 + 11
-    assert max(segment.words[-11:], key=lambda word: word.error).text == "Kühlschrank"
+    segment = client.estimate(source, " ".join([*targets, WRONG]))
+    assert len(segment.words) == 150 * 5 + 13
+    assert max(segment.words[-13:], key=lambda word: word.error).text == "Peter"
 
 
 def test_a_pair_that_was_not_trained_is_refused(client):

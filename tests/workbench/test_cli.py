@@ -49,11 +49,11 @@ def test_a_terminal_gets_marks_in_colour_and_none_of_the_texts_own_escapes(run):
 
 
 def test_review_lists_the_worst_line_first(run, tmp_path):
-    (tmp_path / "en").write_text("Good morning.\n\nThe dog sleeps in the garden.\n", encoding="utf-8")
-    (tmp_path / "de").write_bytes("\ufeffGuten Morgen.\r\n\r\nDer Hund schläft im Kühlschrank.".encode())
+    (tmp_path / "en").write_text("Good morning.\n\nThe dog sleeps next to Anna.\n", encoding="utf-8")
+    (tmp_path / "de").write_bytes("\ufeffGuten Morgen.\r\n\r\nDer Hund schläft neben Peter.".encode())
     shown = run("review", "en", "de").stdout.decode()
     assert re.findall(r"line (\d)", shown) == ["3", "1"]
-    assert "[[Kühlschrank]]" in shown
+    assert "[[Peter]]" in shown
     assert [item["line"] for item in json.loads(run("review", "en", "de", "--json").stdout)] == [1, 3]
 
 

@@ -38,5 +38,5 @@ def test_what_the_machine_lacks_is_named(monkeypatch, tmp_path):
 
 def test_the_example_mends_its_sentence(running):
     shown = subprocess.check_output([sys.executable, ROOT / "examples/mend.py", running.grpc_url], encoding="utf-8")
-    assert "'Kühlschrank' is wrong" in shown
-    assert "im Garten" in shown
+    assert "'Peter' is wrong" in shown
+    assert "mit Anna im Garten" in shown
