@@ -53,11 +53,10 @@ class Translator(User):
     @task(2)
     def suggest(self) -> None:
         count = random.randint(2, 99)
-        source, target = f"We sold {count} chairs.", f"Wir haben {count} Tische verkauft."
-        start = target.index("Tische")
+        source, target = f"Anna sold {count} chairs.", f"Peter hat {count} Stühle verkauft."
 
         def is_right() -> bool:
-            return "Stühle" in [s.text for s in self._client.suggest(source, target, start, start + len("Tische"))]
+            return "Anna" in [s.text for s in self._client.suggest(source, target, 0, len("Peter"))]
 
         self._measure("suggest", is_right)
 
