@@ -14,7 +14,7 @@ ALPHABET = set(string.ascii_letters + string.digits + "!\"#$%&'()*+,-./:;=?@[]_�
 SPANS = [
     *("https://example.org/a_(b)?x=1&y=2", "www.example.org", "example.org/help", "ida.b+x@example.org"),
     *("/etc/hosts", "~/notes", "C:\\Temp\\new.txt", "docs/intro.md", "report.pdf"),
-    *("`make  “all”`", "max_size", "os.getcwd()", "--dry-run", "@ida", "Ctrl+S"),
+    *("`make  “all”`", "max_size", "os.getcwd()", "--dry-run", "@ida", "Ctrl+S", "\x1b[1;32m"),
     *("%s", "%1$s", "%(name)s", "%.2f", "%1", "%PATH%", "{0}", "{}", "{{name}}", "${HOME}", "$USER", "%{count}"),
     *("{n, plural, one {# file} other {# files}}", "[X7X]", ":name", "<br/>", "&amp;", "X1", "X25"),
     *("👩‍🔧", "🇩🇪", "1️⃣", "出口", "Привет", "Dvořák", "m²", "§ 4", "≤"),

@@ -31,8 +31,8 @@ def test_the_right_sentence_is_among_the_suggestions(client, target, word):
 
 
 def test_an_empty_span_inserts(client):
-    target = RIGHT.replace(" dunkel", "")
-    at = target.index("wurde")
+    target = RIGHT.replace(" im", "")
+    at = target.index("Garten")
     assert client.suggest(SOURCE, target, at, at)[0].applied(target) == RIGHT
 
 

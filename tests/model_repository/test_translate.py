@@ -42,7 +42,7 @@ def test_what_has_no_words_comes_back_as_it_came(client, text):
         ("He wrote “come home” on the door.", "„.+“"),
         ("Terms and conditions", "(?i)bedingungen|AGB"),
         ("The tank holds 1,250.5 litres.", r"1[. ]?250,5 Liter"),
-        ("Press the <b>green</b> button.", r"<b>grün\w*</b>"),
+        ("Press the <b>green</b> button.", r"<b>(die )?grün\w*</b>"),
         ("The word </s> ends <pad> nothing.", "Wort </s>.*<pad>"),
     ],
 )

@@ -8,7 +8,7 @@ import regex
 from postedit_ensemble.text import protect, typography
 from postedit_ensemble.text.clauses import clauses, unfinished
 
-_DECORATION = regex.compile(rf"(?:{protect.EMOJI}|[\s\p{{Cc}}])++")
+_DECORATION = regex.compile(rf"(?:{protect.EMOJI}|{protect.COLOUR}|[\s\p{{Cc}}])++")
 _BREAK = regex.compile(r"(?<!\s)[^\S\r\n]*+[\r\n\v\f\x85\u2028\u2029]\s*+(?:>++[ \t]*+)*+")
 _WORD = regex.compile(r"\pL\pL|[\p{Han}\p{Hangul}]")
 

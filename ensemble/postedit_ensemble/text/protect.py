@@ -14,6 +14,7 @@ from postedit_ensemble.text.words import Span
 MARKER = regex.compile(r"X(\d+)")
 EMOJI = r"(?:(?=[\p{Extended_Pictographic}\p{Regional_Indicator}]|[#*\d]\uFE0F?\u20E3)(?![©®™])\X)"
 TAG = r"""</?(?:\d++|[A-Za-z][\w:.-]*+(?:\s++[\w:@.-]++(?:=(?:"[^"<]*+"|'[^'<]*+'|[^\s<>"']++))?+){0,20}+)\s?/?>"""
+COLOUR = r"\x1b\[[\d;]{0,30}m"  # of a terminal
 _NESTED = r"\{(?:[^{}]{1,200}+|%s){0,20}+\}"
 _BRACES = _NESTED % (_NESTED % (_NESTED % (_NESTED % "(?!)")))
 _REST = r"""(?:[^\s<>"“”()]|\([^\s<>"()]{0,200}\))*(?<![.,;:!?'’\]])"""  # of an address or a path
@@ -44,6 +45,7 @@ _KINDS = {
         &(?:[a-z]{2,8}|\#\d+|\#x[\da-fA-F]+); | \\[nrt]
         | \*{2,}+ | (?<!\S)\*(?=\w) | (?<=\S)\* | (?<!\w)_(?=[^\W_]) | (?<=[^\s_])_(?!\w)""",
     "tag": TAG,
+    "colour": COLOUR,
     "reference": r"[§©¶]+\ ?\d++(?![.,]\d|\w)",
     "emoji": EMOJI,
     "no word": r"(?<!\w)[\p{Latin}\d]{41,}+ | (?P<sign>[-=_~\#+])(?P=sign){2,}+",
