@@ -4,12 +4,13 @@ from functools import lru_cache
 
 import regex
 
+_POLITE = r"(?:Sie|Ihnen|Ihr(?:e[mnrs]?)?)\b"
 # At the start of a sentence, Sie and Ihr may as well mean she, they and her.
 ADDRESS = {
-    "formal": regex.compile(r"(?<=[\w,] )(?:Sie|Ihnen|Ihr(?:e[mnrs]?)?)\b"),
+    "formal": regex.compile(rf"(?<=[\w,] ){_POLITE}"),
     "informal": regex.compile(r"(?i:\b(?:du|dich|dir|dein(?:e[mnrs]?|s)?|euch|euer|eure[mnrs]?)\b)"),
 }
-_OPENING_ADDRESS = regex.compile(r"\W*(?:Sie|Ihnen|Ihr(?:e[mnrs]?)?)\b")
+_OPENING_ADDRESS = regex.compile(rf"\W*{_POLITE}")
 _READER = regex.compile(r"\byou(?:rs?|rself)?\b", regex.IGNORECASE)
 _OTHERS = regex.compile(r"\b(?:she|her|they|them|their|its?)\b", regex.IGNORECASE)
 
@@ -27,7 +28,7 @@ def wrong_address(source: str, formality: str | None) -> regex.Pattern[str]:
     wrong = [p.pattern for name, p in ADDRESS.items() if formality not in (None, name) and not p.search(source)]
     if formality and _READER.search(source) and not _OTHERS.search(source):
         # These can only mean the reader: the capitals always, and the rest where nothing else does.
-        polite, plural = r"\b(?:Sie|Ihnen|Ihr(?:e[mnrs]?)?)\b", r"\b(?:sie|ihr(?:e[mnrs]?)?)\b"
+        polite, plural = rf"\b{_POLITE}", r"\b(?:sie|ihr(?:e[mnrs]?)?)\b"
         right, stand_in = (ADDRESS["informal"].pattern, plural) if formality == "informal" else (polite, r"\bihr\b")
         wrong += [polite] * (formality == "informal") + [f"^(?!.*{right}).*{stand_in}"]
     elif formality == "informal" and _READER.search(" ".join(source.split()[:2])):

@@ -4,7 +4,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
-from postedit_ensemble.text.words import word_spans
+from postedit_ensemble.text.words import words_of
 
 _WORTH = 0.7  # of a suggestion that is one word edit from what the person wants; two edits leave its square
 
@@ -17,7 +17,7 @@ def short_list(texts: list[str], log_probabilities: list[float], k: int) -> list
     """
     if not texts:
         return []
-    words = [[text[start:end] for start, end in word_spans(text)] for text in texts]
+    words = [words_of(text) for text in texts]
     worth = _WORTH ** cdist(words, words, scorer=Levenshtein.distance)
     probabilities = np.exp(np.array(log_probabilities) - np.logaddexp.reduce(log_probabilities))
     offered, chosen = np.zeros(len(texts)), dict[int, float]()

@@ -10,3 +10,7 @@ _WORD = regex.compile(r"[\pL\pN]\w*(?:(?:[-'’]|(?<=\d)[.,:](?=\d))\w+)*|(?![\s
 
 def word_spans(text: str) -> list[Span]:
     return [match.span() for match in _WORD.finditer(text)]
+
+
+def words_of(text: str) -> list[str]:
+    return [text[start:end] for start, end in word_spans(text)]

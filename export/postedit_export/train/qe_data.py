@@ -15,7 +15,7 @@ from postedit_ensemble.mt.translator import Translator
 from postedit_ensemble.qe.pairs import Pair, PairTokenizer
 from postedit_ensemble.runtime import cores
 from postedit_ensemble.text.typography import plain
-from postedit_ensemble.text.words import word_spans
+from postedit_ensemble.text.words import words_of
 from postedit_export import translators
 from postedit_export.corpora import mlqe, parallel, planted
 
@@ -90,7 +90,7 @@ def with_doubts_kept(
     examples = []
     for (source, whole, spoilt), before in zip(triples, doubts, strict=True):
         example = labelled(tokenize, source, spoilt, whole)
-        for at, old, size in Levenshtein.editops(_words(spoilt), _words(whole)).as_matching_blocks():
+        for at, old, size in Levenshtein.editops(words_of(spoilt), words_of(whole)).as_matching_blocks():
             for labels, kept in ((example.words, before.words), (example.gaps, before.gaps)):
                 labels[at : at + size] = np.maximum(labels[at : at + size], kept[old : old + size]).tolist()
         examples.append(replace(example, hter=1 - (1 - before.hter) * (1 - max(example.hter, _SEVERE))))
@@ -114,16 +114,12 @@ def human(data: Path, label_sets: tuple[str, ...], split: str, tokenize: PairTok
 
 def labelled(tokenize: PairTokenizer, source: str, draft: str, correct: str, least_hter: float = 0) -> Example:
     """By edit alignment, as the WMT tags are made."""
-    ours, theirs = _words(draft), _words(correct)
+    ours, theirs = words_of(draft), words_of(correct)
     words, gaps = [0.0] * len(ours), [0.0] * (len(ours) + 1)
     edits = Levenshtein.editops(ours, theirs)
     for edit in edits:
         (gaps if edit.tag == "insert" else words)[edit.src_pos] = 1.0
     return Example(tokenize(source, draft), words, gaps, max(least_hter, min(1, len(edits) / len(theirs))))
-
-
-def _words(text: str) -> list[str]:
-    return [text[start:end] for start, end in word_spans(text)]
 
 
 def _references(data: Path) -> list[planted.Pair]:
