@@ -13,6 +13,7 @@ from postedit_ensemble.mt import prompts
 from postedit_ensemble.text.typography import plain
 from postedit_export import builds
 from postedit_export.bases import T5
+from postedit_export.graphs import t5
 from postedit_export.t5_tokens import t5_tokenizer
 from postedit_export.translators import adapter_file
 
@@ -31,10 +32,17 @@ def convert(model: str) -> Path:
     base, adapter = T5[model], adapter_file(model, None)
 
     def write(folder: Path) -> None:
+        import torch
+
         from postedit_export.train import reference
 
+        translator = reference.translator(base.fetch(), adapter)
+        # The peer's int8 needs this as much as ours: without it, it loses half its BLEU.
+        output, gain = map(torch.from_numpy, t5.output_layer(translator.shared.weight.detach().numpy()))
+        translator.lm_head.weight = torch.nn.Parameter(output)
+        translator.decoder.final_layer_norm.weight.data *= gain
         converter = ctranslate2.converters.TransformersConverter(str(base.fetch()))
-        converter.load_model = lambda *_, **__: reference.translator(base.fetch(), adapter)
+        converter.load_model = lambda *_, **__: translator
         converter.convert(str(folder / "model"), quantization="int8")
 
     return builds.built(f"ctranslate2-{builds.digest([base.revision_with(adapter)])}", write) / "model"

@@ -19,8 +19,7 @@ def export(base: Path, adapter: Path | None, folder: Path) -> None:
     config = json.loads((base / "config.json").read_text(encoding="utf-8"))
     weights, layers = Weights(base, adapter), config["num_layers"]
     embedding = weights["shared.weight"]
-    whole = [_END, *range(_FIRST_TEXT_PIECE, min(TEXT_PIECES, len(embedding)))]
-    shortlist = weights.adapter["shortlist"].tolist() if adapter else whole
+    shortlist = weights.adapter["shortlist"].tolist() if adapter else _written(embedding)
     shape = Shape(
         heads=config["num_heads"],
         encoder_layers=layers,
@@ -33,13 +32,26 @@ def export(base: Path, adapter: Path | None, folder: Path) -> None:
         extra_columns=128 if adapter else 0,
     )
     writer = NetworkWriter(folder, shape)
-    # A few of the last states' channels are 200 times the rest, and would take all of a row's int8 range. They
-    # are those in which all pieces are alike. Softmax ignores what pieces share, and their spread damps the channel.
-    shared, spread = embedding[whole].mean(axis=0), embedding[whole].std(axis=0)
+    output, spread = output_layer(embedding)
     _stack(writer, weights, "encoder", layers, 1)
     _stack(writer, weights, "decoder", layers, spread)
     writer.tables["embedding"] = embedding.astype(np.float16)
-    writer.finish((embedding - shared) / spread * config["d_model"] ** -0.5, shortlist)
+    writer.finish(output * config["d_model"] ** -0.5, shortlist)
+
+
+def output_layer(embedding: Floats) -> tuple[Floats, Floats]:
+    """The output table and a gain for the last norm, which give T5's probabilities and suit int8.
+
+    A few of the last states' channels are 200 times the rest, and would take all of a row's int8 range. They are
+    those in which all pieces are alike. Softmax ignores what pieces share, and their spread damps the channel.
+    """
+    written = embedding[_written(embedding)]
+    spread = written.std(axis=0)
+    return (embedding - written.mean(axis=0)) / spread, spread
+
+
+def _written(embedding: Floats) -> list[int]:
+    return [_END, *range(_FIRST_TEXT_PIECE, min(TEXT_PIECES, len(embedding)))]
 
 
 def _stack(writer: NetworkWriter, weights: Weights, side: str, layers: int, last_gain: Floats | float) -> None:
