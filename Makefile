@@ -27,7 +27,7 @@ train: dev
 	for job in mt "mt --mt-model t5-small" qe suggest; do $(BIN)/postedit train $$job --data $(DATA) || exit; done
 
 lock:
-	uv pip compile -q pyproject.toml --extra dev --universal --python-version 3.11 --no-annotate --no-header -o requirements.lock
+	uv pip compile -q pyproject.toml --extra dev --upgrade --python-version 3.12 --python-platform x86_64-manylinux_2_35 --no-annotate --no-header -o requirements.lock
 
 server dev:
 	@sh deploy/setup.sh $@

@@ -20,9 +20,9 @@ make_venv() {
 
 fetch_python() {
     folder=${XDG_DATA_HOME:-$HOME/.local/share}/postedit
-    echo "No Python 3.11 or 3.12 with a shared library and venv was found; fetching one." >&2
+    echo "No Python 3.12 with a shared library and venv was found; fetching one." >&2
     for tool in micromamba mamba conda; do
-        if command -v $tool >/dev/null && $tool create -q -y -p "$folder/python" -c conda-forge python=3.11 >&2; then
+        if command -v $tool >/dev/null && $tool create -q -y -p "$folder/python" -c conda-forge python=3.12 >&2; then
             echo "$folder/python/bin/python"
             return
         fi
@@ -32,7 +32,7 @@ fetch_python() {
         { curl -fsSL https://astral.sh/uv/install.sh || wget -qO- https://astral.sh/uv/install.sh; } |
             UV_UNMANAGED_INSTALL=$folder sh >&2
     fi
-    uv python install --no-bin 3.11 >&2 && uv python find --managed-python --no-project 3.11
+    uv python install --no-bin 3.12 >&2 && uv python find --managed-python --no-project 3.12
 }
 
 if [ "$(uname -s)" != Linux ]; then
@@ -42,9 +42,9 @@ fi
 if python3 -c 'import sys; sys.exit(sys.version_info < (3, 7))' 2>/dev/null; then python3 $preflight; fi
 
 if ! { .venv/bin/python $preflight python && [ -x .venv/bin/pip ]; } 2>/dev/null; then
-    make_venv ${PYTHON:-} python3.11 python3.12 python3 /usr/bin/python3 "$HOME"/.pyenv/versions/3.1[12]*/bin/python ||
+    make_venv ${PYTHON:-} python3.12 python3 /usr/bin/python3 "$HOME"/.pyenv/versions/3.12*/bin/python ||
         make_venv "$(fetch_python)" || {
-        echo "postedit: the server needs Python 3.11 or 3.12 with its shared library and venv, and none could" \
+        echo "postedit: the server needs Python 3.12 with its shared library and venv, and none could" \
             "be fetched. On Debian or Ubuntu: apt install python3-venv libpython3-dev" >&2
         exit 1
     }

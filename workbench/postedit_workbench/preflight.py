@@ -22,8 +22,8 @@ def libpython() -> Path | None:
 
 
 def python_faults() -> list[str]:
-    if sys.version_info[:2] not in ((3, 11), (3, 12)):
-        return [f"Python 3.11 or 3.12 (this is {platform.python_version()})"]
+    if sys.version_info[:2] != (3, 12):  # Triton's stub needs numpy 1, which has no build for a later one
+        return [f"Python 3.12 (this is {platform.python_version()}), which `make run` in a clone finds or fetches"]
     return [] if libpython() else ["a Python with its shared library (on Debian and Ubuntu, install libpython3-dev)"]
 
 
