@@ -1,4 +1,4 @@
-"""A user who translates, estimates and asks for suggestions, for each protocol. Every answer is checked.
+"""A user who translates, estimates, asks for suggestions and refines, for each protocol. Every answer is checked.
 
 Start it through loadtest.run: gRPC hangs under gevent's monkey patching, which has to be switched off.
 """
@@ -11,7 +11,7 @@ from collections.abc import Callable
 import gevent
 from locust import User, between, task
 
-from postedit import Client, Error
+from postedit import Client, Error, Substitute
 
 _SOURCES = (
     "The crew replaced {} valves before the night shift began.",
@@ -59,6 +59,16 @@ class Translator(User):
             return "Anna" in [s.text for s in self._client.suggest(source, target, 0, len("Peter"))]
 
         self._measure("suggest", is_right)
+
+    @task(2)
+    def refine(self) -> None:
+        count = random.randint(2, 99)
+        source, target = f"Anna sold {count} chairs.", f"Peter hat {count} Stühle verkauft."
+
+        def is_right() -> bool:
+            return self._client.refine(source, target, [Substitute(0, 5)]).target == target.replace("Peter", "Anna")
+
+        self._measure("refine", is_right)
 
     def _measure(self, name: str, is_right: Callable[[], bool]) -> None:
         def attempt() -> Exception | None:

@@ -1,21 +1,28 @@
 """The postedit SDK."""
 
+from postedit.actions import Action, Delete, Insert, Move, Substitute
 from postedit.async_client import AsyncClient
 from postedit.client import Client
 from postedit.errors import Error, InvalidInput, Overloaded, Timeout, Unauthorized, Unavailable
-from postedit.results import RED, YELLOW, Problem, ProblemKind, Segment, Suggestion, Translation, Word
+from postedit.results import RED, YELLOW, Change, Problem, ProblemKind, Segment, Suggestion, Translation, Word
 
 __all__ = [
     "RED",
     "YELLOW",
+    "Action",
     "AsyncClient",
+    "Change",
     "Client",
+    "Delete",
     "Error",
+    "Insert",
     "InvalidInput",
+    "Move",
     "Overloaded",
     "Problem",
     "ProblemKind",
     "Segment",
+    "Substitute",
     "Suggestion",
     "Timeout",
     "Translation",

@@ -4,10 +4,11 @@ import asyncio
 import itertools
 import random
 from collections.abc import Callable, Sequence
-from typing import Self, TypedDict, TypeVar, Unpack, overload
+from typing import Self, TypedDict, Unpack, overload
 
 import msgspec
 
+from postedit import actions as marks
 from postedit import batching, transports, wire
 from postedit.errors import InvalidInput, Overloaded, Timeout, Unavailable
 from postedit.results import Segment, Suggestion, Translation
@@ -16,7 +17,6 @@ DEFAULT_TIMEOUT, DEFAULT_RETRIES = 600.0, 4
 _IN_FLIGHT = 8  # requests of one call
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.2, 5.0
 
-_Result = TypeVar("_Result")
 Texts = list[str] | tuple[str, ...]
 Progress = Callable[[float], object]
 
@@ -31,6 +31,11 @@ class CallOptions(TypedDict, total=False):
 class TranslateOptions(CallOptions, total=False):
     beam: int
     formality: wire.Formality | None
+    estimate: bool
+
+
+class RefineOptions(CallOptions, total=False):
+    adjust: bool
     estimate: bool
 
 
@@ -94,15 +99,34 @@ class AsyncClient:
         columns = {"source": [source], "target": [target]}
         return (await self._call("suggest", columns, options, wire.SuggestOptions, list[Suggestion], **selection))[0]
 
-    async def _call(
+    async def refine(
+        self,
+        source: str,
+        target: str,
+        actions: Sequence[marks.Action],
+        *,
+        rejected: Texts = (),
+        **options: Unpack[RefineOptions],
+    ) -> Segment:
+        """Redoes what is marked, and leaves the rest. No new words will be among those in `rejected`."""
+        wire.check_pairs([source], [target])
+        marks.decode(encoded := marks.encode(actions), target)
+        wire.check_rejected(offers := _listed("rejected", rejected))
+        columns = {"source": [source], "target": [target], "actions": [encoded]}
+        shared = {"rejected": offers} if offers else None
+        return (await self._call("refine", columns, options, wire.RefineOptions, Segment, shared))[0]
+
+    async def _call[Result](
         self,
         model: str,
         columns: transports.Columns,
         given: CallOptions,
         accepted: type[wire.Options],
-        result: type[_Result],
+        result: type[Result],
+        shared: transports.Columns | None = None,
+        /,
         **arguments: int,
-    ) -> list[_Result]:
+    ) -> list[Result]:
         """Sends the items in requests of a good size, several at a time."""
         sent = {name: value for name, value in given.items() if name not in ("timeout", "progress")}
         options = wire.parse_options(sent | arguments, accepted)
@@ -116,7 +140,9 @@ class AsyncClient:
             nonlocal done
             for group in waiting:
                 part = {name: [texts[index] for index in group] for name, texts in columns.items()}
-                answers = await self._request(model, part, options, deadline or clock() + self._timeout)
+                answers = await self._request(
+                    model, {**part, **(shared or {})}, options, deadline or clock() + self._timeout
+                )
                 for index, answer in zip(group, answers, strict=True):
                     results[index] = msgspec.json.decode(answer, type=result)
                     done += sizes[index]

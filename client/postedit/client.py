@@ -2,23 +2,23 @@
 
 import asyncio
 import threading
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from concurrent.futures import CancelledError
-from typing import Any, Self, TypeVar, Unpack, overload
+from typing import Any, Self, Unpack, overload
 
+from postedit.actions import Action
 from postedit.async_client import (
     DEFAULT_RETRIES,
     DEFAULT_TIMEOUT,
     AsyncClient,
     CallOptions,
+    RefineOptions,
     Texts,
     TranslateOptions,
 )
 from postedit.errors import Error
 from postedit.results import Segment, Suggestion, Translation
 from postedit.wire import DEFAULT_K, DEFAULT_URL
-
-_Result = TypeVar("_Result")
 
 
 class Client:
@@ -67,7 +67,19 @@ class Client:
         """Up to `k` things to put in the place of `target[start:end]`, the best first. An empty span inserts."""
         return self._run(self._client.suggest(source, target, start, end, k, **options))
 
-    def _run(self, call: Coroutine[Any, Any, _Result]) -> _Result:
+    def refine(
+        self,
+        source: str,
+        target: str,
+        actions: Sequence[Action],
+        *,
+        rejected: Texts = (),
+        **options: Unpack[RefineOptions],
+    ) -> Segment:
+        """Redoes what is marked, and leaves the rest. No new words will be among those in `rejected`."""
+        return self._run(self._client.refine(source, target, actions, rejected=rejected, **options))
+
+    def _run[Result](self, call: Coroutine[Any, Any, Result]) -> Result:
         if not self._thread.is_alive():
             call.close()
             raise Error("this client is closed, or was made before the process forked")

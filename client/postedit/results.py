@@ -25,6 +25,7 @@ class ProblemKind(StrEnum):
     MISPLACED_SPAN = "misplaced_span"
     LOST_QUOTES = "lost_quotes"
     FORMALITY = "formality"
+    NOT_FILLED = "not_filled"
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,16 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class Change:
+    """`target[start:end]` stands where the target that was sent had `[old_start:old_end]`. Either may be empty."""
+
+    start: int
+    end: int
+    old_start: int
+    old_end: int
+
+
+@dataclass(frozen=True)
 class Segment:
     source: str
     target: str
@@ -49,6 +60,7 @@ class Segment:
     source_start: int = 0  # in the text that was sent
     target_start: int = 0  # in the translation's text
     models: dict[str, str] = field(default_factory=dict)  # the revision of each model that made it
+    changes: list[Change] = field(default_factory=list)  # what `refine` did
 
 
 @dataclass(frozen=True)

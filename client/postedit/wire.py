@@ -4,7 +4,7 @@ A request has tensors of text and its options as parameters. Its `result` tensor
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -13,7 +13,7 @@ from postedit.errors import InvalidInput
 MAX_REQUEST = 100_000  # characters, over all items and sides
 MAX_ITEMS = 10_000
 MAX_SIDE = 10_000  # characters on either side of a pair
-MAX_BEAM, MAX_K = 10, 20
+MAX_BEAM, MAX_K, MAX_REJECTED = 10, 20, 20
 DEFAULT_BEAM, DEFAULT_K = 1, 5
 DEFAULT_URL = "localhost:8001"
 
@@ -51,10 +51,12 @@ class SuggestOptions(Options, frozen=True, kw_only=True):
         _check_count("k", self.k, MAX_K)
 
 
-_Options = TypeVar("_Options", bound=Options)
+class RefineOptions(Options, frozen=True):
+    adjust: bool = False
+    estimate: bool = True
 
 
-def parse_options(given: Mapping[str, object], kind: type[_Options]) -> _Options:
+def parse_options[Kind: Options](given: Mapping[str, object], kind: type[Kind]) -> Kind:
     if unknown := [name for name in given if name not in kind.__struct_fields__]:
         raise InvalidInput(f"unknown option {unknown[0]!r}; there are {', '.join(kind.__struct_fields__)}")
     try:
@@ -94,6 +96,12 @@ def check_selection(source: str, target: str, options: SuggestOptions) -> None:
         raise InvalidInput(f"{span} is reversed")
     if options.start < 0 or options.end > len(target):
         raise InvalidInput(f"{span} is outside the target, which has {len(target):,} characters")
+
+
+def check_rejected(rejected: Sequence[object]) -> None:
+    if len(rejected) > MAX_REJECTED:
+        raise InvalidInput(f"rejected has {len(rejected):,} items; the limit is {MAX_REJECTED}")
+    check_texts("rejected", rejected, MAX_SIDE)
 
 
 def _check_count(name: str, count: int, limit: int) -> None:

@@ -3,27 +3,23 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
-
-_Value = TypeVar("_Value")
-_Result = TypeVar("_Result")
 
 
-def start(action: Callable[[], _Result | Future[_Result]]) -> Future[_Result]:
+def start[Result](action: Callable[[], Result | Future[Result]]) -> Future[Result]:
     """What `action` comes to, whether it returns, raises or gives a future."""
-    result: Future[_Result] = Future()
+    result: Future[Result] = Future()
     _settle(result, action)
     return result
 
 
-def then(first: Future[_Value], action: Callable[[_Value], _Result | Future[_Result]]) -> Future[_Result]:
-    result: Future[_Result] = Future()
+def then[Value, Result](first: Future[Value], action: Callable[[Value], Result | Future[Result]]) -> Future[Result]:
+    result: Future[Result] = Future()
     first.add_done_callback(lambda _: _settle(result, lambda: action(first.result())))
     return result
 
 
-def gather(futures: list[Future[_Value]]) -> Future[list[_Value]]:
-    result: Future[list[_Value]] = Future()
+def gather[Value](futures: list[Future[Value]]) -> Future[list[Value]]:
+    result: Future[list[Value]] = Future()
     others = threading.Semaphore(len(futures))  # the one caller that finds it empty is the last
 
     def count(_: object) -> None:
@@ -36,7 +32,7 @@ def gather(futures: list[Future[_Value]]) -> Future[list[_Value]]:
     return result
 
 
-def _settle(result: Future[_Result], action: Callable[[], _Result | Future[_Result]]) -> None:
+def _settle[Result](result: Future[Result], action: Callable[[], Result | Future[Result]]) -> None:
     try:
         value = action()
     except Exception as error:

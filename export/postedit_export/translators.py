@@ -79,6 +79,11 @@ def resolve(names: list[str], adapters: Path | None = None) -> list[T5 | Marian]
     return list(models.values())
 
 
+def qe_translator() -> T5:
+    """QE's blend was fitted to this one, so a user's own adapter does not replace it."""
+    return T5(bases.T5["t5-small"], "de", adapter_file("t5-small", None))
+
+
 def _models(name: str, adapters: Path | None) -> list[T5] | list[Marian]:
     if base := bases.T5.get(name.removeprefix("google-t5/")):
         return [T5(base, "de", adapter_file(base.name, adapters)), T5(base, "fr", None)]

@@ -18,7 +18,7 @@ WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
 
 class Weights:
     """An adapter holds whole tensors, `LAYER.up` and `LAYER.down` to multiply and add, and `LAYER.rows`
-    to put at `LAYER.row_ids`."""
+    to put at `LAYER.row_ids`. `COPY:LAYER` is a further copy of a base layer, with changes of its own."""
 
     def __init__(self, folder: Path, adapter: Path | None = None) -> None:
         path = next((folder / name for name in WEIGHT_FILES if (folder / name).exists()), folder / WEIGHT_FILES[0])
@@ -41,12 +41,15 @@ class Weights:
     def __getitem__(self, name: str) -> Floats:
         if name in self.adapter:
             return self.adapter[name].astype(np.float32)
-        weight, layer = self._read(name).astype(np.float32, copy=False), name.removesuffix(".weight")
+        weight, layer = self.base(name), name.removesuffix(".weight")
         if f"{layer}.up" in self.adapter:
             weight += self[f"{layer}.up"] @ self[f"{layer}.down"]
         if f"{layer}.rows" in self.adapter:
             weight[self.adapter[f"{layer}.row_ids"]] = self[f"{layer}.rows"]
         return weight
+
+    def base(self, name: str) -> Floats:
+        return self._read(name.rpartition(":")[2]).astype(np.float32, copy=False)
 
     def affine(self, layer: str) -> tuple[Floats, Floats]:
         return self[f"{layer}.weight"], self[f"{layer}.bias"]

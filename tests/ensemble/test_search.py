@@ -106,7 +106,7 @@ def test_a_search_that_raises_fails_alone_and_the_engine_goes_on(engine):
 def test_known_tokens_in_one_call_and_after_a_cut_give_the_same_logits(network):
     decoder, source, tokens = Decoder(network), [7, 8, 9, 1], [0, 11, 12, 13, 14]
     one, other = (decoder.seat(Sentence(source, rows=1, limit=9)) for _ in range(2))
-    decoder.encode([one, other], [source, source])
+    decoder.encode([one, other])
     stepwise = np.concatenate([decoder.feed(one.rows, [[token]]) for token in tokens])
     assert np.array_equal(decoder.feed(other.rows, [[0, 11, 50, 51]])[:2], stepwise[:2])
     decoder.cut(other, 2)

@@ -2,6 +2,7 @@
 
 import json
 import math
+import random
 
 import numpy as np
 import pytest
@@ -13,14 +14,15 @@ from postedit_ensemble.mt import prompts
 from postedit_ensemble.mt.vocabulary import Vocabulary
 from postedit_ensemble.qe.pairs import PairTokenizer
 from postedit_ensemble.qe.scores import score
+from postedit_ensemble.refine.template import Spelling
 from postedit_ensemble.runtime import open_session
 from postedit_ensemble.search.batch import Job
 from postedit_ensemble.search.beam import Beam
 from postedit_ensemble.search.decoder import Decoder, Sentence
 from postedit_ensemble.search.engine import Engine
 from postedit_ensemble.search.kernels import ZERO
-from postedit_ensemble.search.network import Network
-from postedit_ensemble.steps import infill
+from postedit_ensemble.search.network import Marks, Network
+from postedit_ensemble.steps import infill, refine
 from postedit_ensemble.suggest.blanks import blanks
 from postedit_ensemble.suggest.infiller import Infiller
 from postedit_ensemble.suggest.pieces import MASK, Pieces
@@ -29,9 +31,11 @@ from postedit_export import pickled_weights, translators
 from postedit_export.bases import T5, XLMR
 from postedit_export.graphs import t5
 from postedit_export.graphs.network import NetworkWriter
-from postedit_export.train import reference
+from postedit_export.t5_tokens import t5_tokenizer
+from postedit_export.train import reference, refine_data
+from postedit_export.train.dual_encoder import DualEncoder
 from postedit_export.train.suggest_data import Edit, Example
-from postedit_export.weights import quantize_for_product
+from postedit_export.weights import Weights, quantize_for_product
 from postedit_workbench import session
 
 PAIRS = [
@@ -46,7 +50,7 @@ def forced(network, model, source, target):
     """Both sides' log-probabilities after each token of the target, over the tokens that ours scores."""
     decoder, fed = Decoder(network), [network.shape.start, *target]
     seat = decoder.seat(Sentence(source, 1, len(fed)))
-    decoder.encode([seat], [source])
+    decoder.encode([seat])
     tokens = [*network.shortlist, *seat.tokens]
     ours = torch.from_numpy(decoder.feed(seat.rows, [fed])[:, : len(tokens)])
     with torch.no_grad():
@@ -164,3 +168,18 @@ def test_quality_estimation_scores_as_torch_does():
         slack = 4 if len(pair.words) > 100 else 1  # on one sentence said 14 times, the model is undecided
         assert ours.hter == pytest.approx(theirs.hter, abs=0.04 * slack)
         assert np.abs(np.subtract(ours.words + ours.gaps, theirs.words + theirs.gaps)).mean() < 0.02 * slack
+
+
+def test_the_dual_encoder_predicts_as_torch_does():
+    base, adapter = T5["t5-small"].fetch(), translators.adapter_file("refine", None)
+    model, spelling = DualEncoder(Weights(base, adapter)), Spelling(t5_tokenizer(base))
+    decoder = Decoder(network := Network(session.repository(None) / refine.MODEL_FOLDER))
+    triplets = [(source, target.replace("n ", "m "), target) for source, target in PAIRS[:3]] * 3
+    for batch in refine_data.batches(triplets, spelling, 1, random.Random(0)):
+        source, tokens, marks, fed, places = (rows[0].tolist() for rows in batch[:5])
+        decoder.encode([seat := decoder.seat(Sentence(source, 1, len(fed), (), Marks(tokens, marks)))])
+        columns = [*network.shortlist, *seat.tokens]
+        ours = torch.from_numpy(decoder.feed(seat.rows, [fed], [places])[:, : len(columns)])
+        with torch.no_grad():
+            theirs = model.states(*map(torch.from_numpy, batch[:5]))[0] @ model.embedding[columns].T
+        assert divergence(ours.log_softmax(1)[batch.labelled], theirs.log_softmax(1)[batch.labelled]) < 0.01

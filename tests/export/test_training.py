@@ -5,8 +5,14 @@ import torch
 from transformers import T5ForConditionalGeneration
 
 import tiny
+from postedit_ensemble.refine.template import Spelling
+from postedit_export.bases import T5
 from postedit_export.corpora import mlqe
-from postedit_export.train import loop, mt_data, qe_data, reference
+from postedit_export.t5_tokens import t5_tokenizer
+from postedit_export.train import loop, mt_data, qe_data, reference, refine, refine_data
+from postedit_export.train.dual_encoder import DualEncoder
+from postedit_export.translators import adapter_file
+from postedit_export.weights import Weights
 
 
 class Learner(torch.nn.Module):
@@ -43,7 +49,7 @@ def test_a_resumed_run_ends_where_a_whole_one_does_and_its_adapter_merges(tmp_pa
 
 def test_shipped_weights_train_on_no_research_only_or_test_text():
     barred = ("ted-", "chat-wmt24", "multi30k", "generaltest2023-ende", "flores", *(f"newstest201{y}" for y in "3456"))
-    assert not [name for name in (*mt_data.MIX, *qe_data.CORPORA) if name.startswith(barred)]
+    assert not [name for name in (*mt_data.MIX, *qe_data.CORPORA, *refine.CORPORA) if name.startswith(barred)]
 
 
 def test_batches_hold_each_example_once_within_their_size():
@@ -58,3 +64,14 @@ def test_tags_carry_over_to_our_words():
     ours = [(0, 2), (3, 7), (8, 9), (9, 15), (15, 16), (16, 17)]
     words, gaps = mlqe.carry_over(tokens, [0, 0, 0, 0, 1, 0, 0], [0, 1, 0, 0, 0, 0, 0, 1], ours)
     assert (words, gaps) == ([0, 0, 0, 1, 0, 0], [0, 1, 0, 0, 0, 0, 1])
+
+
+def test_the_refiner_learns_and_its_adapter_keeps_what_it_learnt(tmp_path):
+    base = T5["t5-small"].fetch()
+    triplets = [("The door is red.", "Das Tor ist sehr rot.", "Die Tür ist rot.")] * 4
+    (batch,) = refine_data.batches(triplets, Spelling(t5_tokenizer(base)), 900, random.Random(0))
+    model = DualEncoder(Weights(base, adapter_file("t5-small", None)))
+    before = model(batch).item()
+    loop.fit(model, [batch] * 6, refine.RATE, tmp_path / "checkpoint")
+    loop.save_adapter(model.adapter(), tmp_path / "adapter")
+    assert DualEncoder(Weights(base, tmp_path / "adapter")).to(loop.DEVICE)(batch).item() < before / 2

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import tiny
-from postedit import AsyncClient, Client, InvalidInput, Timeout
+from postedit import AsyncClient, Client, Insert, InvalidInput, Substitute, Timeout
 
 TEXT = "Grüße from Łódź 📦 arrived today."
 
@@ -33,6 +33,7 @@ def generate(running, model, **body):
 
 def test_every_client_and_protocol_gives_the_same_answer(running, client):
     calls = {"translate": [TEXT], "estimate": [TEXT, "Grüße 📦"], "suggest": [TEXT, "📦 Grüße", 2, 7]}
+    calls["refine"] = [TEXT, "📦 Grüße", [Substitute(2, 7), Insert(7, "ß")]]
     expected = [getattr(client, name)(*arguments) for name, arguments in calls.items()]
 
     async def ask(url):
@@ -46,6 +47,9 @@ def test_every_client_and_protocol_gives_the_same_answer(running, client):
     assert generate(running, "estimate", source=TEXT, target="Grüße 📦")[1]["quality"] == expected[1].quality
     plain = json.loads(generate(running, "suggest", source=TEXT, target="📦 Grüße", start=2, end=7)[1]["result"])
     assert [item["text"] for item in plain] == [suggestion.text for suggestion in expected[2]]
+    actions = '[{"action": "substitute", "start": 2, "end": 7}, {"action": "insert", "at": 7, "text": "ß"}]'
+    plain = generate(running, "refine", source=TEXT, target="📦 Grüße", actions=actions, rejected=["x", "y"])[1]
+    assert plain["refined"] == client.refine(*calls["refine"], rejected=["x", "y"]).target
 
 
 @pytest.mark.parametrize(
@@ -60,6 +64,8 @@ def test_every_client_and_protocol_gives_the_same_answer(running, client):
         ("estimate", {"source": ["a", "b"], "target": "c"}, "2 sources but 1 targets"),
         ("suggest", {"source": "a", "target": "b", "start": 0}, "missing required field `end`"),
         ("suggest", {"source": "a", "target": "b", "start": 0, "end": 2}, "outside the target, which has 1"),
+        ("refine", {"source": "a", "target": "b", "actions": '[{"action": "swap"}]'}, "Invalid value 'swap'"),
+        ("refine", {"source": "a", "target": "b", "actions": "delete"}, "bad actions: JSON is malformed"),
     ],
 )
 def test_the_server_names_bad_input(running, model, body, message):

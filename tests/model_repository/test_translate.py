@@ -119,6 +119,11 @@ def test_formality_holds_throughout_a_document(client):
         assert all(re.search(wanted, target) and not re.search(wrong, target) for target in targets), targets
 
 
+def test_an_impersonal_draft_gives_way_to_the_requested_address(client):
+    source = "Extended settings allow you to customize the formatting of many dashboard elements."
+    assert re.search(r"\b(du|dir)\b", client.translate(source, formality="informal").text)
+
+
 def test_french_is_served_without_what_was_trained_for_german(client):
     (segment,) = client.translate("The house is small.", target_lang="fr").segments
     assert (segment.target, segment.quality, segment.words) == ("La maison est petite.", None, [])

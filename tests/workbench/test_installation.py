@@ -4,14 +4,32 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
+
 from postedit_workbench import preflight
 
 ROOT = Path(__file__).parents[2]
+LATEST_PYTHON = "python3.15"
 
 
-def test_the_wheel_holds_the_repository_template_and_the_adapters(tmp_path):
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
-    names = zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist()
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
+    return next(folder.glob("*.whl"))
+
+
+@pytest.mark.skipif(not shutil.which(LATEST_PYTHON), reason=f"there is no {LATEST_PYTHON}")
+def test_the_sdk_and_the_command_line_work_on_the_latest_python(wheel, running, tmp_path):
+    subprocess.run([LATEST_PYTHON, "-m", "venv", tmp_path], check=True)
+    subprocess.run([tmp_path / "bin/pip", "install", "--quiet", "--no-compile", wheel], check=True)
+    for url in (running.grpc_url, running.http_url):
+        command = [tmp_path / "bin/postedit", "translate", "--url", url]
+        assert "Österreich" in subprocess.check_output(command, input="I live in Austria.", encoding="utf-8")
+
+
+def test_the_wheel_holds_the_repository_template_and_the_adapters(wheel):
+    names = zipfile.ZipFile(wheel).namelist()
     for name in (
         "model_repository/translate/config.pbtxt",
         "model_repository/mt/1/model.py",

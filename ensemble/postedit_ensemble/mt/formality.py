@@ -10,9 +10,21 @@ ADDRESS = {
     "formal": regex.compile(rf"(?<=[\w,] ){_POLITE}"),
     "informal": regex.compile(r"(?i:\b(?:du|dich|dir|dein(?:e[mnrs]?|s)?|euch|euer|eure[mnrs]?)\b)"),
 }
+_WORDS = {"formal": ("Sie", "Ihnen", "Ihr", "Ihre"), "informal": ("du", "dich", "dir", "dein", "deine", "kannst")}
 _OPENING_ADDRESS = regex.compile(rf"\W*{_POLITE}")
 _READER = regex.compile(r"\byou(?:rs?|rself)?\b", regex.IGNORECASE)
 _OTHERS = regex.compile(r"\b(?:she|her|they|them|their|its?)\b", regex.IGNORECASE)
+_ANYONE = regex.compile(r"\b(?:one|people|man)\b", regex.IGNORECASE)
+
+
+def missing_address(source: str, draft: str, formality: str | None) -> tuple[str, ...]:
+    """Words with which to address the reader, if the source does so and the draft does not."""
+    return _WORDS[formality] if formality and _READER.search(source) and not forms_of_address(source, draft) else ()
+
+
+def is_polite(word: str, source: str) -> bool | None:
+    """Whether Sie or Ihr means the reader, and so keeps its capital. None for any other word."""
+    return bool(_READER.search(source)) if _OPENING_ADDRESS.fullmatch(word) else None
 
 
 def forms_of_address(source: str, target: str) -> set[str]:
@@ -33,4 +45,6 @@ def wrong_address(source: str, formality: str | None) -> regex.Pattern[str]:
         wrong += [polite] * (formality == "informal") + [f"^(?!.*{right}).*{stand_in}"]
     elif formality == "informal" and _READER.search(" ".join(source.split()[:2])):
         wrong.append(f"^{_OPENING_ADDRESS.pattern}")
+    if formality and _READER.search(source) and not _ANYONE.search(source):
+        wrong.append(r"\b[Mm]an\b")  # which would avoid the choice
     return regex.compile("|".join(wrong) or "(?!)")

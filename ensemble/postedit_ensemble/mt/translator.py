@@ -9,9 +9,10 @@ from postedit.results import Problem, ProblemKind
 from postedit_ensemble import futures
 from postedit_ensemble.mt import checks
 from postedit_ensemble.mt.constraints import Repair
+from postedit_ensemble.mt.formality import missing_address
 from postedit_ensemble.mt.vocabulary import Vocabulary
 from postedit_ensemble.search.batch import Job
-from postedit_ensemble.search.beam import Beam, Hypothesis
+from postedit_ensemble.search.beam import Beam, Hypothesis, Nudged
 from postedit_ensemble.search.engine import Engine
 from postedit_ensemble.search.layers import POSITIONS
 from postedit_ensemble.search.network import Network
@@ -19,6 +20,7 @@ from postedit_ensemble.text.clauses import halves, unfinished
 from postedit_ensemble.text.protect import MARKER
 
 _REPAIR_BEAM = 5
+_NUDGE = 3.0  # in log-probability
 _PLAUSIBLE = -1.0  # the log-probability a token under which a forced draft is worse than a copied name
 _USELESS = {ProblemKind.EMPTY, ProblemKind.LOOP}
 _TOO_MUCH_AT_ONCE = {*_USELESS, ProblemKind.TOO_SHORT, ProblemKind.LOST_NUMBER, ProblemKind.MISPLACED_SPAN}
@@ -48,28 +50,45 @@ class Translator:
         self.engine.submit(jobs)
         return drafts
 
-    def _checked(self, brief: checks.Brief, job: Job, found: Hypothesis) -> Draft | Future[Draft]:
+    def _checked(self, brief: checks.Brief, job: Job[Hypothesis], found: Hypothesis) -> Draft | Future[Draft]:
         draft = self._draft(brief, found)
         if not draft.problems:
-            return draft
+            return self._addressed(brief, job, draft)
         repair = Repair(brief, draft.text, self.vocabulary)
-        beam = Beam(max(job.beam.width, _REPAIR_BEAM), job.beam.limit, self.vocabulary.card.end, repair)
+        beam = Beam(max(job.search.width, _REPAIR_BEAM), job.search.limit, self.vocabulary.card.end, repair)
         again = Job(job.source, beam, job.deadline)
         self.engine.submit([again], urgent=True)
         return futures.then(again.result, partial(self._better, brief, job, draft))
 
-    def _better(self, brief: checks.Brief, job: Job, first: Draft, found: Hypothesis) -> Draft | Future[Draft]:
+    def _better(
+        self, brief: checks.Brief, job: Job[Hypothesis], first: Draft, found: Hypothesis
+    ) -> Draft | Future[Draft]:
         second, kinds = self._draft(brief, found), {problem.kind for problem in first.problems}
         if not second.problems:
-            return first if kinds == {ProblemKind.COPIED} and found.mean_score < _PLAUSIBLE else second
+            is_forced = kinds == {ProblemKind.COPIED} and found.mean_score < _PLAUSIBLE
+            return first if is_forced else self._addressed(brief, job, second)
         if kinds & _USELESS:  # the source is of more use to a reader than that
             first = Draft(brief.source, [problem for problem in first.problems if problem.kind in _USELESS])
         if not (kinds & _TOO_MUCH_AT_ONCE and (cut := halves(brief.source))):
             return first
         briefs = [replace(brief, source=half, ordered=tuple(m for m in brief.ordered if _has(half, m))) for half in cut]
         items = [(half, self.vocabulary.prompted(half.source, half.formality)) for half in briefs]
-        drafts = futures.gather(self.translate(items, job.beam.width, job.deadline))
+        drafts = futures.gather(self.translate(items, job.search.width, job.deadline))
         return futures.then(drafts, lambda drafts: min(first, _joined(cut[0], *drafts), key=lambda d: len(d.problems)))
+
+    def _addressed(self, brief: checks.Brief, job: Job[Hypothesis], first: Draft) -> Draft | Future[Draft]:
+        """An impersonal draft gives way to one with the requested address, if the model finds that nearly as good."""
+        if not (words := missing_address(brief.source, first.text, brief.formality)):
+            return first
+        tokens = [self.vocabulary.target(word)[0] for word in words]
+        again = Job(job.source, Nudged(job.search.limit, self.vocabulary.card.end, tokens, _NUDGE), job.deadline)
+        self.engine.submit([again], urgent=True)
+
+        def better(found: Hypothesis) -> Draft:
+            second = self._draft(brief, found)
+            return first if second.problems or missing_address(brief.source, second.text, brief.formality) else second
+
+        return futures.then(again.result, better)
 
     def _draft(self, brief: checks.Brief, found: Hypothesis) -> Draft:
         text = brief.respelt(self.vocabulary.decode(found.tokens))

@@ -9,7 +9,6 @@ from postedit_ensemble.qe.pairs import Pair
 
 TRAINED_PAIR = "en-de"
 HEADS = WORD, GAP_BEFORE, GAP_AFTER, SENTENCE = range(4)  # the logits that each piece has
-_WORDS_WEIGHT = 0.15  # more would hide an omission, which takes doubtful words away
 
 
 @dataclass(frozen=True)
@@ -37,12 +36,10 @@ def score(pair: Pair, logits: list[Floats]) -> Scores:
         return Scores(hter=1.0, words=[], gaps=[1.0])
     rows = target_rows(pair, logits)
     left, right = gap_rows(pair)
-    words = _sigmoid(np.array([rows[start:end, WORD].mean() for start, end in pair.pieces]))
-    gaps = _sigmoid(rows[left, GAP_AFTER] + rows[right, GAP_BEFORE])
-    # The share of doubtful words is a second estimate of HTER, and the two err differently.
-    hter = (1 - _WORDS_WEIGHT) * _sigmoid(rows[:, SENTENCE].mean()) + _WORDS_WEIGHT * words.mean()
-    return Scores(float(hter), words.tolist(), gaps.tolist())
+    words = sigmoid(np.array([rows[start:end, WORD].mean() for start, end in pair.pieces]))
+    gaps = sigmoid(rows[left, GAP_AFTER] + rows[right, GAP_BEFORE])
+    return Scores(float(sigmoid(rows[:, SENTENCE].mean())), words.tolist(), gaps.tolist())
 
 
-def _sigmoid(logits: Floats) -> Floats:
+def sigmoid(logits: Floats) -> Floats:
     return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))

@@ -3,24 +3,37 @@
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from postedit_ensemble.arrays import Floats
 from postedit_ensemble.search import kernels
-from postedit_ensemble.search.beam import Beam, Hypothesis, Options
+from postedit_ensemble.search.beam import Options, Search
 from postedit_ensemble.search.decoder import Decoder, Seat, Sentence
-from postedit_ensemble.search.network import Network
+from postedit_ensemble.search.layers import POSITIONS
+from postedit_ensemble.search.network import Marks, Network
 
 _ENCODED_AT_ONCE = 256  # pieces; more would push the activations out of the core's cache
+_UNSCORED = -30.0  # the log-probability of a token for which the output layer had no column left
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class Job[Result]:
     source: list[int]
-    beam: Beam
+    search: Search[Result]
     deadline: float  # on the clock of time.time
-    result: Future[Hypothesis] = field(default_factory=Future)
+    hypothesis: Marks | None = None  # for a dual encoder
+    result: Future[Result] = field(default_factory=Future)
+
+    def __post_init__(self) -> None:
+        """The kernels check no bounds, and a job that fits no batch would hold up the queue."""
+        lengths = len(self.source), self.search.limit, len(self.hypothesis.tokens) if self.hypothesis else 0
+        if max(lengths) > POSITIONS:
+            raise ValueError(f"a job of {lengths} pieces is longer than {POSITIONS}")
+
+
+type AnyJob = Job[Any]
 
 
 class Batch:
@@ -29,54 +42,62 @@ class Batch:
         self._start = network.shape.start
         self._shortlist = network.shortlist.tolist()
         self._columns = {token: column for column, token in enumerate(self._shortlist)}
-        self.seats: dict[Job, Seat] = {}
-        self._new: list[Job] = []
+        self.seats: dict[AnyJob, Seat] = {}
+        self._new: list[AnyJob] = []
 
-    def join(self, job: Job) -> bool:
+    def join(self, job: AnyJob) -> bool:
         """False while there is no room."""
         if self._new and sum(len(other.source) for other in [*self._new, job]) > _ENCODED_AT_ONCE:
             return False
-        beam = job.beam
-        extras = beam.constraint.tokens if beam.constraint else ()
-        if seat := self._decoder.seat(Sentence(job.source, beam.width, beam.limit, extras)):
+        search = job.search
+        if seat := self._decoder.seat(Sentence(job.source, search.width, search.limit, search.extras, job.hypothesis)):
             self.seats[job] = seat
             self._new.append(job)
         return seat is not None
 
-    def leave(self, job: Job) -> None:
+    def leave(self, job: AnyJob) -> None:
         self._decoder.release(self.seats.pop(job))
 
     def encode(self) -> bool:
         """Encodes the jobs that have just joined. False if there were none."""
         new, self._new = self._new, []
         if new:
-            self._decoder.encode([self.seats[job] for job in new], [job.source for job in new])
+            self._decoder.encode([self.seats[job] for job in new])
         return bool(new)
 
     def step(self) -> int:
         """Gives every search its next token, and returns how many rows that took."""
-        rows, tokens, breadths = [], [], []
+        rows, tokens, places, breadths, counts = [], [], [], [], []
+        wanted, fed = list[int](), 0
         for job, seat in self.seats.items():
-            for row, hypothesis in zip(seat.rows, job.beam.live, strict=False):
-                rows.append(row)
-                tokens.append([hypothesis.tokens[-1] if hypothesis.tokens else self._start])
-                breadths.append(job.beam.breadth)
-        logits = self._decoder.feed(rows, tokens)
+            turn, live, before = job.search.turn(self._start), job.search.live, len(wanted)
+            if turn.cut is not None:
+                self._decoder.cut(seat, turn.cut)
+            elif len(seat.rows) > 1:
+                self._decoder.branch(seat, [hypothesis.parent for hypothesis in live])
+            for known in turn.tokens:
+                fed += len(known)
+                wanted += range(fed - (len(known) if turn.forced else 1), fed)
+            rows += seat.rows[: len(live)]
+            tokens += turn.tokens
+            places += turn.places or []
+            counts.append(len(wanted) - before)
+            breadths += [job.search.breadth] * counts[-1]
+        self._advance(self._decoder.feed(rows, tokens, places, wanted), breadths, counts)
+        return len(rows)
+
+    def _advance(self, logits: Floats, breadths: list[int], counts: list[int]) -> None:
         columns, totals = kernels.rank(logits, np.array(breadths))
         scores = np.take_along_axis(logits, columns, axis=1) - totals[:, None]
         ranked = zip(columns.tolist(), scores.tolist(), breadths, strict=True)
         first = 0
-        for job, seat in self.seats.items():
-            count = len(job.beam.live)
+        for (job, seat), count in zip(self.seats.items(), counts, strict=True):
             best = [self._named(seat, *next(ranked)) for _ in range(count)]
             try:
-                job.beam.advance(Options(best, partial(self._score, seat, logits, totals, first)))
+                job.search.advance(Options(best, partial(self._score, seat, logits, totals, first)))
             except Exception as error:  # a constraint's fault is its own search's alone
                 job.result.set_exception(error)
-            if job.beam.width > 1 and job.beam.live:
-                self._decoder.branch(seat, [hypothesis.parent for hypothesis in job.beam.live])
             first += count
-        return len(rows)
 
     def _named(self, seat: Seat, columns: list[int], scores: list[float], count: int) -> list[tuple[int, float]]:
         listed = len(self._shortlist)
@@ -86,5 +107,5 @@ class Batch:
         ]
 
     def _score(self, seat: Seat, logits: Floats, totals: Floats, first: int, row: int, token: int) -> float:
-        column = len(self._shortlist) + seat.tokens.index(token) if token in seat.tokens else self._columns[token]
-        return float(logits[first + row, column] - totals[first + row])
+        column = len(self._shortlist) + seat.tokens.index(token) if token in seat.tokens else self._columns.get(token)
+        return _UNSCORED if column is None else float(logits[first + row, column] - totals[first + row])

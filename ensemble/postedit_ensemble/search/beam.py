@@ -39,6 +39,38 @@ class Options:
     score: Callable[[int, int], float]  # of any token, after that hypothesis
 
 
+class Turn(NamedTuple):
+    """What the decoder is to read next."""
+
+    tokens: list[list[int]]  # for each live hypothesis
+    places: list[list[int]] | None = None  # where each token stands in the hypothesis, for a dual encoder
+    cut: int | None = None  # how many of the tokens so far to go on from, if not all
+    forced: bool = False  # options are wanted after every token, and not only after each row's last
+
+
+class Search[Result](Protocol):
+    """What the engine steps."""
+
+    width: int
+    limit: int  # the most tokens that a row will be fed
+
+    @property
+    def live(self) -> list[Hypothesis]:
+        """None once the search is over."""
+
+    @property
+    def breadth(self) -> int:
+        """How many options each live hypothesis needs."""
+
+    @property
+    def extras(self) -> Sequence[int]:
+        """Tokens to score beside the usual ones."""
+
+    def turn(self, start: int) -> Turn: ...
+    def advance(self, options: Options) -> None: ...
+    def result(self) -> Result: ...
+
+
 class Beam:
     def __init__(self, width: int, limit: int, end: int, constraint: Constraint | None = None) -> None:
         self.width, self.limit, self.constraint = width, limit, constraint
@@ -48,11 +80,17 @@ class Beam:
 
     @property
     def breadth(self) -> int:
-        """How many options a hypothesis needs: one more than the width, since one may be the end."""
+        """One more than the width, since one may be the end."""
         return self.width + 4 if self.constraint else 1 if self.width == 1 else self.width + 1
 
+    @property
+    def extras(self) -> Sequence[int]:
+        return self.constraint.tokens if self.constraint else ()
+
+    def turn(self, start: int) -> Turn:
+        return Turn([[hypothesis.tokens[-1] if hypothesis.tokens else start] for hypothesis in self.live])
+
     def advance(self, options: Options) -> None:
-        """Afterwards `live` is empty if the search is over."""
         candidates = sorted(self._candidates(options), reverse=True)
         going = []
         for place, (score, parent, token) in enumerate(candidates):
@@ -101,3 +139,20 @@ class Beam:
                 taken[progress] = taken.get(progress, 0) + 1
                 turns.append((bool(turns), taken[progress], -progress, hypothesis))  # the very best stays
         return [turn[-1] for turn in sorted(turns)[: self.width]]
+
+
+class Nudged(Beam):
+    """Greedy search in which some tokens gain, until one of them has been written."""
+
+    def __init__(self, limit: int, end: int, favoured: Sequence[int], gain: float) -> None:
+        super().__init__(1, limit, end)
+        self._favoured, self._gain = set(favoured), gain
+
+    @property
+    def extras(self) -> Sequence[int]:
+        return sorted(self._favoured)
+
+    def _candidates(self, options: Options) -> set[tuple[float, int, int]]:
+        (own,) = self.live
+        favoured = self._favoured if self._favoured.isdisjoint(own.tokens) else ()
+        return super()._candidates(options) | {(own.score + options.score(0, t) + self._gain, 0, t) for t in favoured}

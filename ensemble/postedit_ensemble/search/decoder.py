@@ -7,7 +7,7 @@ import numpy as np
 
 from postedit_ensemble.arrays import Floats, Ints
 from postedit_ensemble.search.layers import POSITIONS, Cells, Reading
-from postedit_ensemble.search.network import Network
+from postedit_ensemble.search.network import Marks, Network
 
 ROWS = 128  # past this, the products gain nothing more from sharing their weights
 _PAGE, _PAGES = 8, 1536  # cells are handed out by the page, which keeps a sentence's together
@@ -19,16 +19,23 @@ class Sentence:
     rows: int
     limit: int  # the most tokens that a row will be fed
     extras: Sequence[int] = ()  # tokens to score beside the source's own and the shortlist
+    hypothesis: Marks | None = None
+
+    @property
+    def encoded(self) -> int:
+        return len(self.source) + (len(self.hypothesis.tokens) if self.hypothesis else 0)
 
     @property
     def pages(self) -> int:
-        return -(-(len(self.source) + self.rows * self.limit) // _PAGE)
+        return -(-(self.encoded + self.rows * self.limit) // _PAGE)
 
 
 @dataclass(frozen=True)
 class Seat:
+    sentence: Sentence
     rows: list[int]
     pages: Ints
+    cells: Ints  # [rows, positions], each row's own
     tokens: list[int]  # that its extra columns stand for
 
 
@@ -41,8 +48,8 @@ class Decoder:
         self._cache = Cells.empty(network.shape.decoder_layers, _PAGES * _PAGE, network.shape.heads)
         self._free_pages = np.ones(_PAGES, bool)
         self._free_rows = list(range(ROWS))
-        self._source_cells, self._target_cells = np.zeros((2, ROWS, POSITIONS), np.int64)
-        self._source_lengths, self._lengths = np.zeros((2, ROWS), np.int64)
+        self._source_cells, self._hypothesis_cells, self._target_cells = np.zeros((3, ROWS, POSITIONS), np.int64)
+        self._source_lengths, self._hypothesis_lengths, self._lengths = np.zeros((3, ROWS), np.int64)
         self._extras = np.zeros((ROWS, network.shape.extra_columns), np.int64)
 
     def seat(self, sentence: Sentence) -> Seat | None:
@@ -52,37 +59,44 @@ class Decoder:
             return None
         self._free_pages[pages] = False
         rows = [self._free_rows.pop() for _ in range(sentence.rows)]
-        cells, length = (pages[:, None] * _PAGE + np.arange(_PAGE)).ravel(), len(sentence.source)
-        own = cells[length : length + sentence.rows * sentence.limit]
-        self._source_cells[rows, :length] = cells[:length]
-        self._target_cells[rows, : sentence.limit] = own.reshape(sentence.limit, sentence.rows).T
-        self._source_lengths[rows], self._lengths[rows] = length, 0
+        cells = (pages[:, None] * _PAGE + np.arange(_PAGE)).ravel()
+        source, hypothesis, own = np.split(cells, [len(sentence.source), sentence.encoded])
+        self._source_cells[rows, : len(source)], self._source_lengths[rows] = source, len(source)
+        self._hypothesis_cells[rows, : len(hypothesis)], self._hypothesis_lengths[rows] = hypothesis, len(hypothesis)
         extras = [t for t in dict.fromkeys([*sentence.extras, *sentence.source]) if t not in self._shortlisted]
         extras = extras[: self._extras.shape[1]]
         self._extras[rows] = extras + [-1] * (self._extras.shape[1] - len(extras))
-        return Seat(rows, pages, extras)
+        own = own[: sentence.rows * sentence.limit].reshape(sentence.limit, sentence.rows).T
+        self.cut(seat := Seat(sentence, rows, pages, own, extras), 0)
+        return seat
 
     def release(self, seat: Seat) -> None:
         self._free_pages[seat.pages] = True
         self._free_rows += seat.rows
 
-    def encode(self, seats: list[Seat], sources: list[list[int]]) -> None:
-        cells = [self._source_cells[seat.rows[0], : len(ids)] for seat, ids in zip(seats, sources, strict=True)]
-        self._network.encode(sources, self._cache, np.concatenate(cells))
+    def encode(self, seats: list[Seat]) -> None:
+        rows, sources = np.array([seat.rows[0] for seat in seats]), [seat.sentence.source for seat in seats]
+        self._network.encode(sources, self._cache, self._source_reading(rows))
+        if hypotheses := [seat.sentence.hypothesis for seat in seats if seat.sentence.hypothesis]:
+            self._network.encode_hypotheses(hypotheses, self._cache, self._hypothesis_reading(rows))
 
-    def feed(self, rows: list[int], tokens: list[list[int]]) -> Floats:
-        """Appends known tokens to each row, and gives the logits after every one of them, in order."""
+    def feed(
+        self, rows: list[int], tokens: list[list[int]], places: Sequence[list[int]] = (), wanted: Sequence[int] = ()
+    ) -> Floats:
+        """Appends known tokens to each row, and gives the logits after those at the `wanted` indices, or after all."""
         counts = np.array([len(known) for known in tokens])
-        each = np.repeat(rows, counts)
+        each, ends = np.repeat(rows, counts), counts.cumsum()
         self._lengths[rows] += counts
-        seen = self._lengths[each] - (np.repeat(counts.cumsum(), counts) - np.arange(1, len(each) + 1))
-        return self._network.decode(
+        seen = self._lengths[each] - (np.repeat(ends, counts) - np.arange(1, len(each) + 1))
+        x = self._network.decode(
             np.array([token for known in tokens for token in known]),
             self._cache,
             Reading(self._target_cells, each, seen),
-            Reading(self._source_cells, each, self._source_lengths[each]),
-            self._extras[each],
+            self._source_reading(each),
+            self._hypothesis_reading(each).view(np.concatenate(places)) if places else None,
         )
+        chosen = np.array(wanted) if wanted else slice(None)
+        return self._network.logits((x[0][chosen], x[1][chosen]), self._extras[each[chosen]])
 
     def branch(self, seat: Seat, parents: list[int]) -> None:
         """Has the seat's first rows go on from those that `parents` index."""
@@ -91,6 +105,11 @@ class Decoder:
         self._lengths[rows] = length
 
     def cut(self, seat: Seat, length: int) -> None:
-        """Forgets all but the first tokens of a seat with one row; branches would still share the rest."""
-        (row,) = seat.rows
-        self._lengths[row] = length
+        """Forgets all but the first tokens of the seat's first row. Those must have been fed before it branched."""
+        self._target_cells[seat.rows, : seat.sentence.limit], self._lengths[seat.rows] = seat.cells, length
+
+    def _source_reading(self, rows: Ints) -> Reading:
+        return Reading(self._source_cells, rows, self._source_lengths[rows])
+
+    def _hypothesis_reading(self, rows: Ints) -> Reading:
+        return Reading(self._hypothesis_cells, rows, self._hypothesis_lengths[rows])

@@ -7,7 +7,8 @@ import time
 
 from postedit.errors import Timeout
 from postedit_ensemble.runtime import working
-from postedit_ensemble.search.batch import Batch, Job
+from postedit_ensemble.search.batch import AnyJob, Batch
+from postedit_ensemble.search.decoder import ROWS
 from postedit_ensemble.search.network import Network
 
 # A request's later sentences queue as if they had come this many seconds apart. So one sentence overtakes
@@ -16,8 +17,9 @@ _SPACING = 0.02
 
 
 class Engine:
-    def __init__(self, network: Network, threads: int) -> None:
-        self._queue: list[tuple[float, int, Job]] = []
+    def __init__(self, network: Network, threads: int, seats: int = ROWS) -> None:
+        self._seats = seats  # of each batch
+        self._queue: list[tuple[float, int, AnyJob]] = []
         self._arrivals = itertools.count()
         self._changed = threading.Condition()
         self._closing = False
@@ -31,7 +33,7 @@ class Engine:
     def waiting(self) -> int:
         return len(self._queue)
 
-    def submit(self, jobs: list[Job], urgent: bool = False) -> None:
+    def submit(self, jobs: list[AnyJob], urgent: bool = False) -> None:
         now = 0.0 if urgent else time.monotonic()
         with self._changed:
             # The longest go first, so that the batch does not end on one of them alone.
@@ -76,7 +78,7 @@ class Engine:
         expired = []
         with self._changed:
             share = (len(self._queue) + sum(len(other.seats) for other in self._batches)) / len(self._batches)
-            while self._queue and len(batch.seats) < share:
+            while self._queue and len(batch.seats) < min(share, self._seats):
                 job = self._queue[0][-1]
                 if job.deadline < time.time():
                     expired.append(job)
@@ -89,11 +91,11 @@ class Engine:
 
     def _retire(self, batch: Batch) -> None:
         now = time.time()
-        for job in [job for job in batch.seats if job.result.done() or not job.beam.live or job.deadline < now]:
+        for job in [job for job in batch.seats if job.result.done() or not job.search.live or job.deadline < now]:
             batch.leave(job)
             if job.result.done():
                 continue
-            if job.beam.live:
+            if job.search.live:
                 job.result.set_exception(Timeout("the deadline passed during the search"))
             else:
-                job.result.set_result(job.beam.result())
+                job.result.set_result(job.search.result())

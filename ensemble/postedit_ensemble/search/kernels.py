@@ -5,7 +5,7 @@ Every width is a multiple of LANES, which is also the width of an attention head
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numba import njit
@@ -37,15 +37,13 @@ Quantized = tuple[Bytes, Floats]  # [rows, width], and each row's scale
 # A product before its scales are applied: sums [rows, width], row scales, and [column scales, bias].
 Sums = tuple[NDArray[Any], Floats, Floats]
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+def _kernel[Function: Callable[..., Any]](function: Function) -> Function:
+    return cast(Function, njit(nogil=True, cache=True, fastmath=True, error_model="numpy")(function))
 
 
-def _kernel(function: _Function) -> _Function:
-    return cast(_Function, njit(nogil=True, cache=True, fastmath=True, error_model="numpy")(function))
-
-
-def _inline(function: _Function) -> _Function:
-    return cast(_Function, njit(forceinline=True, fastmath=True, error_model="numpy")(function))
+def _inline[Function: Callable[..., Any]](function: Function) -> Function:
+    return cast(Function, njit(forceinline=True, fastmath=True, error_model="numpy")(function))
 
 
 @_inline

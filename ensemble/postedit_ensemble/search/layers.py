@@ -18,6 +18,8 @@ POSITIONS = 512  # the most pieces on either side
 DISTANCES = 2 * POSITIONS + LANES  # from -POSITIONS on, and room for a vector to start at the last
 SHAPE_FILE, TABLES_FILE = "network.json", "tables.safetensors"
 
+type View = tuple[Ints, Ints]  # the `view` and the `tables` of `kernels.attend`
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -56,7 +58,7 @@ class Reading:
     rows: Ints
     counts: Ints
 
-    def view(self, positions: Ints) -> tuple[Ints, Ints]:
+    def view(self, positions: Ints) -> View:
         return np.stack([self.rows, self.counts, POSITIONS - positions]), self.tables
 
 
@@ -93,13 +95,20 @@ class Layers:
         name: str,
         cache: tuple[Int8s, Floats],
         cells: Ints,
-        view: tuple[Ints, Ints],
+        view: View,
     ) -> Quantized:
         projected = self._products[f"{name}.self_in"](x)
         kernels.store(projected, cells, *cache)
         bias = self._tables.get(f"{name.partition('.')[0]}.bias", self._no_bias)
         x = kernels.attend(projected, *view, *cache, bias)
         return self._add(stream, self._products[f"{name}.self_out"](x), f"{name}.self")
+
+    def _cross_attention(
+        self, stream: Floats, x: Quantized, name: str, cache: tuple[Int8s, Floats], view: View
+    ) -> Quantized:
+        bias = self._tables.get(f"{name}.bias", self._no_bias)
+        x = kernels.attend(self._products[f"{name}_in"](x), *view, *cache, bias)
+        return self._add(stream, self._products[f"{name}_out"](x), name)
 
     def _feed_forward(self, stream: Floats, x: Quantized, name: str) -> Quantized:
         units = self._products[f"{name}.up"](x)

@@ -4,13 +4,9 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
 from postedit.errors import Overloaded, Timeout
 from postedit_ensemble.runtime import working
-
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 
 
 class Pool:
@@ -18,10 +14,12 @@ class Pool:
         self._threads, self._limit, self._noun = ThreadPoolExecutor(threads), limit, noun
         self._waiting, self._lock = 0, threading.Lock()
 
-    def map(self, action: Callable[[_Item], _Result], items: list[_Item], deadline: float) -> list[Future[_Result]]:
+    def map[Item, Result](
+        self, action: Callable[[Item], Result], items: list[Item], deadline: float
+    ) -> list[Future[Result]]:
         """Takes all the items or none, and drops those whose turn comes after the deadline."""
 
-        def run(item: _Item) -> _Result:
+        def run(item: Item) -> Result:
             with self._lock:
                 self._waiting -= 1
             if time.time() > deadline:

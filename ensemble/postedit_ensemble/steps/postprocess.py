@@ -1,4 +1,4 @@
-"""The last step of translate and estimate: back to text, words and offsets."""
+"""The last step of translate, estimate and refine: back to text, words and offsets."""
 
 from collections.abc import Iterable
 
@@ -31,6 +31,15 @@ def finish_estimate(inputs: Tensors, _: dict[str, object]) -> Tensors:
     }
 
 
+def finish_refinement(inputs: Tensors, _: dict[str, object]) -> Tensors:
+    work = Work.unpack(inputs)
+    segments = [_segment(sentence, 0, work.models) for sentence in work.sentences]
+    return {
+        "refined": text_tensor(segment.target.encode() for segment in segments),
+        "result": text_tensor(map(msgspec.json.encode, segments)),
+    }
+
+
 def _translation(document: Document, models: dict[str, str]) -> Translation:
     pieces, segments, read, written = [], [], 0, 0
     for sentence in document.sentences:
@@ -47,9 +56,8 @@ def _segment(sentence: Sentence, target_start: int, models: dict[str, str]) -> S
         quality, gaps = round(1 - scores.hter, _DIGITS), [round(gap, _DIGITS) for gap in scores.gaps]
         errors = zip(word_spans(target), scores.words, strict=True)
         words = [Word(target[start:end], start, end, round(error, _DIGITS)) for (start, end), error in errors]
-    return Segment(
-        sentence.source, target, quality, words, gaps, sentence.problems, sentence.start, target_start, models
-    )
+    found = quality, words, gaps, sentence.problems
+    return Segment(sentence.source, target, *found, sentence.start, target_start, models, sentence.changes)
 
 
 def text_tensor(items: Iterable[bytes]) -> NDArray[np.object_]:

@@ -1,14 +1,19 @@
-"""The step that scores each sentence, through the QE encoder model."""
+"""The step that scores each sentence, through the QE encoder model and a small translation model."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from postedit_ensemble import futures
 from postedit_ensemble.arrays import Floats
+from postedit_ensemble.qe.blend import Blend
+from postedit_ensemble.qe.likelihood import Likelihood, Reader
 from postedit_ensemble.qe.pairs import Pair, PairTokenizer
 from postedit_ensemble.qe.scores import TRAINED_PAIR, score
 from postedit_ensemble.runtime import cores
@@ -16,6 +21,7 @@ from postedit_ensemble.steps.pool import Pool
 from postedit_ensemble.steps.work import Sentence, Tensors, Work
 
 TOKENIZER_FILE, REVISION_FILE = "qe/1/tokenizer.json", "qe/1/revision.txt"
+TRANSLATOR_FOLDER, BLEND_FILE = "qe/1/translator", "qe/1/blend.json"
 MAX_WAITING = 10_000  # calls of the encoder
 _CHUNK_PIECES = 256
 
@@ -28,6 +34,9 @@ class Estimate:
         self._revision = (repository / REVISION_FILE).read_text(encoding="utf-8")
         self._infer = infer
         self._callers = Pool(cores() + 1, MAX_WAITING, "estimates")  # one more, to cover the time in transit
+        self._blend = msgspec.json.decode((repository / BLEND_FILE).read_bytes(), type=Blend)
+        self._reader = Reader(repository / TRANSLATOR_FOLDER, cores())
+        self._reader.read([("Yes", "Ja")], math.inf).result()  # so that Numba compiles before the server is ready
 
     def __call__(self, inputs: Tensors, _: dict[str, object]) -> Tensors | Future[Tensors]:
         work = Work.unpack(inputs)
@@ -37,13 +46,25 @@ class Estimate:
         pairs = [(s, self._tokenize(s.source, s.target)) for s in work.sentences if s.to_estimate]
         chunks = _chunks({tuple(window.ids) for _, pair in pairs for window in pair.windows})
         calls = self._callers.map(self._encode, chunks, work.deadline)
-        return futures.then(futures.gather(calls), lambda found: _finish(work, pairs, found))
+        read = self._reader.read([(sentence.source, sentence.target) for sentence, _ in pairs], work.deadline)
+        encoded = futures.gather(calls)
+        return futures.then(read, lambda read: futures.then(encoded, partial(self._finish, work, pairs, read)))
 
     def close(self) -> None:
         self._callers.close()
+        self._reader.engine.close()
 
     def _encode(self, chunk: list[Ids]) -> dict[Ids, Floats]:
         return dict(zip(chunk, self._infer("qe_encoder", {"ids": np.array(chunk)})["logits"], strict=True))
+
+    def _finish(
+        self, work: Work, pairs: list[tuple[Sentence, Pair]], read: list[Likelihood], found: list[dict[Ids, Floats]]
+    ) -> Tensors:
+        logits = {ids: rows for chunk in found for ids, rows in chunk.items()}
+        for (sentence, pair), likelihood in zip(pairs, read, strict=True):
+            scores = score(pair, [logits[tuple(window.ids)] for window in pair.windows])
+            sentence.scores = self._blend(scores, pair.words, likelihood)
+        return work.pack()
 
 
 def _chunks(windows: set[Ids]) -> list[list[Ids]]:
@@ -53,10 +74,3 @@ def _chunks(windows: set[Ids]) -> list[list[Ids]]:
         by_length[len(ids)].append(ids)
     sizes = {length: max(1, _CHUNK_PIECES // length) for length in sorted(by_length, reverse=True)}
     return [by_length[n][at : at + size] for n, size in sizes.items() for at in range(0, len(by_length[n]), size)]
-
-
-def _finish(work: Work, pairs: list[tuple[Sentence, Pair]], found: list[dict[Ids, Floats]]) -> Tensors:
-    logits = {ids: rows for chunk in found for ids, rows in chunk.items()}
-    for sentence, pair in pairs:
-        sentence.scores = score(pair, [logits[tuple(window.ids)] for window in pair.windows])
-    return work.pack()

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from postedit.errors import InvalidInput
-from postedit.results import Problem
+from postedit.results import Change, Problem
 from postedit.wire import TranslateOptions
 from postedit_ensemble.qe.scores import Scores
 from postedit_ensemble.text.parts import Part
@@ -29,6 +29,7 @@ class Sentence(msgspec.Struct, array_like=True):
     to_estimate: bool = True
     problems: list[Problem] = []
     scores: Scores | None = None
+    changes: list[Change] = []
 
 
 class Document(msgspec.Struct, array_like=True):

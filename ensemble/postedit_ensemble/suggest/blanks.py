@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import regex
 
 from postedit_ensemble.suggest.pieces import END, START, Pieces
-from postedit_ensemble.text.protect import TAG, protected_spans
+from postedit_ensemble.text.protect import TAG, protected_spans, without_tags
 from postedit_ensemble.text.sentences import sentence_spans
 from postedit_ensemble.text.words import Span, word_spans
 
@@ -74,11 +74,6 @@ def opens_sentence(text: str, at: int) -> bool:
     if at == end > start:
         return bool(_FINISHED.search(before))
     return not any(map(str.isalnum, before[start:]))
-
-
-def without_tags(text: str) -> str:
-    """The same length. The model has never seen a tag, and would take it for the blank's neighbour."""
-    return _TAG.sub(lambda tag: " " * len(tag[0]), text)
 
 
 def _read(pieces: Pieces, text: str) -> tuple[list[Span], list[list[int]]]:

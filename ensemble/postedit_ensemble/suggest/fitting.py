@@ -4,10 +4,10 @@ from collections import Counter
 
 import regex
 
-from postedit_ensemble.suggest.blanks import opens_sentence, without_tags
+from postedit_ensemble.suggest.blanks import opens_sentence
 from postedit_ensemble.suggest.pieces import CLINGING, Pieces
-from postedit_ensemble.text.protect import protected_spans
-from postedit_ensemble.text.typography import is_shouted
+from postedit_ensemble.text.protect import protected_spans, without_tags
+from postedit_ensemble.text.typography import capitalized, is_shouted
 from postedit_ensemble.text.words import Span, word_spans
 
 _SPACES, _NEAR = " \u00a0", 400  # characters, which hold any tag or protected span
@@ -72,7 +72,7 @@ class Place:
         if self._shouted:
             return words.upper()
         if self._is_first:
-            return _capitalized(words)
+            return capitalized(words)
         if self._opens and words and self._pieces.is_capital_by_place(words.split()[0]):
             return words[0].lower() + words[1:]  # the sentence began in lower case
         return words
@@ -102,14 +102,10 @@ class Place:
         )
         is_first &= not words[:-1].isalnum()  # such as "ca." or "3."
         if is_first and not was_first:
-            word = _capitalized(word)
+            word = capitalized(word)
         elif was_first and not (is_first or words.endswith(":")) and self._pieces.is_capital_by_place(word):
             word = word.lower()
         return (0, "") if word == self._after[start:end] else (end, self._after[:start] + word)
-
-
-def _capitalized(text: str) -> str:
-    return regex.sub(r"^(\W*)(\p{Ll})(?!\p{Ll}*\p{Lu})", lambda first: first[1] + first[2].title(), text)
 
 
 def _numbers(text: str) -> set[str]:

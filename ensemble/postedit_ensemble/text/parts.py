@@ -36,9 +36,7 @@ def parts_of(sentence: str, alphabet: Container[str], fits: Callable[[str], bool
     if not _WORD.search(masked):
         return []
     shouted = typography.is_shouted(protect.MARKER.sub("", masked))
-    if shouted:  # models know capitals only as acronyms
-        masked = regex.sub(r"X(?!\d)|[^X]+", lambda match: match[0].lower(), masked)
-        masked = regex.sub(r"^\W*\w|\bi\b", lambda match: match[0].upper(), masked)
+    masked = typography.unshouted(masked) if shouted else masked
     parts, cut = [], clauses(masked, fits)
     for index, (clause, space) in enumerate(cut):
         clause, own = protect.renumbered(clause, kept)

@@ -78,6 +78,11 @@ def protected_spans(text: str) -> list[Span]:
     return [match.span() for match in _PROTECTED.finditer(text)]
 
 
+def without_tags(text: str) -> str:
+    """The same length. A model that has never seen a tag would take it for a word."""
+    return regex.sub(TAG, lambda tag: " " * len(tag[0]), text)
+
+
 def mask(text: str, alphabet: Container[str]) -> tuple[str, list[Protected]]:
     """Replaces protected spans, and whatever the alphabet cannot spell, with markers."""
     given, text, spans, done = text, "", [], 0

@@ -35,6 +35,17 @@ def is_shouted(text: str) -> bool:
     return text.isupper() and (sum(map(str.isalpha, text)) > 5 or len(regex.findall(r"\pL{2,}", text)) > 1)
 
 
+def unshouted(masked: str) -> str:
+    """Models know capitals only as acronyms. Markers keep theirs."""
+    lower = regex.sub(r"X(?!\d)|[^X]+", lambda match: match[0].lower(), masked)
+    return regex.sub(r"^\W*\w|\bi\b", lambda match: match[0].upper(), lower)
+
+
+def capitalized(text: str) -> str:
+    """But for names such as iPhone."""
+    return regex.sub(r"^(\W*)(\p{Ll})(?!\p{Ll}*\p{Lu})", lambda first: first[1] + first[2].title(), text)
+
+
 def like_source(target: str, source: str, language: str) -> str:
     """Straight quotes stay straight, as code and markup need them; curly ones become the language's own."""
     if "“" in source or "”" in source:

@@ -14,7 +14,7 @@ from postedit_export.weights import Weights
 
 _PROJECTIONS = {
     "self": {"self_in": "q k v", "self_out": "out"},
-    "cross": {"cross_in": "q", "memory": "k v", "cross_out": "out"},
+    "cross": {"cross_in": "q", "cross_memory": "k v", "cross_out": "out"},
 }
 
 

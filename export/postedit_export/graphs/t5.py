@@ -35,6 +35,8 @@ def export(base: Path, adapter: Path | None, folder: Path) -> None:
     output, spread = output_layer(embedding)
     _stack(writer, weights, "encoder", layers, 1)
     _stack(writer, weights, "decoder", layers, spread)
+    if "marks" in weights.adapter:
+        _second_encoder(writer, weights, layers)
     writer.tables["embedding"] = embedding.astype(np.float16)
     writer.finish(output * config["d_model"] ** -0.5, shortlist)
 
@@ -54,33 +56,50 @@ def _written(embedding: Floats) -> list[int]:
     return [_END, *range(_FIRST_TEXT_PIECE, min(TEXT_PIECES, len(embedding)))]
 
 
-def _stack(writer: NetworkWriter, weights: Weights, side: str, layers: int, last_gain: Floats | float) -> None:
-    def joined(block: str, names: str) -> Floats:
-        return np.concatenate([weights[f"{block}.{name}.weight"] for name in names])
-
-    buckets = weights[f"{side}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"]
-    writer.tables[f"{side}.bias"] = _position_bias(buckets, both_ways=side == "encoder")
-    parts = ("self", "feed_forward") if side == "encoder" else ("self", "cross", "feed_forward")
+def _stack(writer: NetworkWriter, weights: Weights, stack: str, layers: int, last_gain: Floats | float) -> None:
+    side = stack.partition(":")[0]
+    buckets = weights[f"{stack}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"]
+    writer.tables[f"{side}.bias"] = position_bias(buckets, both_ways=side != "decoder")
+    parts = ("self", "cross", "feed_forward") if side == "decoder" else ("self", "feed_forward")
     previous = f"{side}.embedding"  # T5 has a norm before each part; the engine names it for the part before
     for layer in range(layers):
         name = f"{side}.{layer}"
         for index, part in enumerate(parts):
-            block = f"{side}.block.{layer}.layer.{index}"
+            block = f"{stack}.block.{layer}.layer.{index}"
             writer.norm(previous, weights[f"{block}.layer_norm.weight"])
             previous = f"{name}.{part}"
             if part == "self":
-                writer.product(f"{name}.self_in", joined(f"{block}.SelfAttention", "qkv"))
-                writer.product(f"{name}.self_out", joined(f"{block}.SelfAttention", "o"))
+                writer.product(f"{name}.self_in", _joined(weights, f"{block}.SelfAttention", "qkv"))
+                writer.product(f"{name}.self_out", _joined(weights, f"{block}.SelfAttention", "o"))
             elif part == "cross":
-                for ours, theirs in (("cross_in", "q"), ("memory", "kv"), ("cross_out", "o")):
-                    writer.product(f"{name}.{ours}", joined(f"{block}.EncDecAttention", theirs))
+                _cross_attention(writer, weights, previous, block, 1)
             else:
                 up, down = (weights[f"{block}.DenseReluDense.{matrix}.weight"] for matrix in ("wi", "wo"))
                 writer.sparse_feed_forward(name, up, down)
-    writer.norm(previous, weights[f"{side}.final_layer_norm.weight"] * last_gain)
+    writer.norm(previous, weights[f"{stack}.final_layer_norm.weight"] * last_gain)
 
 
-def _position_bias(buckets: Floats, both_ways: bool) -> Floats:
+def _second_encoder(writer: NetworkWriter, weights: Weights, layers: int) -> None:
+    """The refiner's, with the decoder's attention to it."""
+    _stack(writer, weights, "hypothesis:encoder", layers, 1)
+    writer.tables["marks"] = weights["marks"]
+    for layer, (gate, nearness) in enumerate(zip(weights["gates"], weights["nearness"], strict=True)):
+        name, reach = f"decoder.{layer}.second", nearness.shape[1] // 2
+        _cross_attention(writer, weights, name, f"second:decoder.block.{layer}.layer.1", gate[:, None])
+        writer.tables[f"{name}.bias"] = nearness[:, np.clip(np.arange(DISTANCES) - POSITIONS, -reach, reach) + reach]
+        writer.norm(name, np.ones_like(gate))  # unread: both attentions take the same input
+
+
+def _cross_attention(writer: NetworkWriter, weights: Weights, name: str, block: str, gate: Floats | float) -> None:
+    for ours, theirs, scale in (("in", "q", 1), ("memory", "kv", 1), ("out", "o", gate)):
+        writer.product(f"{name}_{ours}", _joined(weights, f"{block}.EncDecAttention", theirs) * scale)
+
+
+def _joined(weights: Weights, block: str, names: str) -> Floats:
+    return np.concatenate([weights[f"{block}.{name}.weight"] for name in names])
+
+
+def position_bias(buckets: Floats, both_ways: bool) -> Floats:
     """[heads, DISTANCES]: what a key gains by standing that far after its query."""
     offset = np.arange(DISTANCES) - POSITIONS
     count = len(buckets) // 2 if both_ways else len(buckets)

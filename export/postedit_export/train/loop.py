@@ -4,15 +4,12 @@ import random
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import torch
 from peft import LoraConfig, inject_adapter_in_model
 from rich.progress import track
 from safetensors.torch import save_file
 from torch import Tensor, nn
-
-Example = TypeVar("Example")
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 _BF16 = torch.cuda.is_bf16_supported() if DEVICE.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
@@ -25,7 +22,7 @@ def add_adapters(model: nn.Module, rank: int, layers: str) -> None:
     inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=_ALPHA * rank, target_modules=layers), model)
 
 
-def batches(
+def batches[Example](
     examples: Sequence[Example], length: Callable[[Example], int], pieces: int, rng: random.Random
 ) -> list[list[Example]]:
     """One epoch in random order, each batch of similar lengths and about `pieces` long in all."""
@@ -71,13 +68,13 @@ def fit(model: nn.Module, schedule: Sequence[Sequence[object]], rate: float, che
         nn.utils.clip_grad_norm_(trained.values(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
-        losses.append(loss.item())
+        losses.append(loss.detach())
         if time.monotonic() - saved > _CHECKPOINT_SECONDS or step == len(schedule):
             checkpoint.parent.mkdir(parents=True, exist_ok=True)
             partial = checkpoint.with_suffix(".partial")
             torch.save({"model": trained, "optimizer": optimizer.state_dict(), "step": step}, partial)
             partial.replace(checkpoint)
-            print(f"step {step} of {len(schedule)}: loss {sum(losses) / len(losses):.4f}", flush=True)
+            print(f"step {step} of {len(schedule)}: loss {torch.stack(losses).mean():.4f}", flush=True)
             saved, losses = time.monotonic(), []
 
 

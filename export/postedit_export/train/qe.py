@@ -13,7 +13,7 @@ from postedit_ensemble.qe.pairs import PairTokenizer
 from postedit_ensemble.qe.scores import GAP_AFTER, GAP_BEFORE, HEADS, SENTENCE, WORD, gap_rows
 from postedit_export.bases import XLMR
 from postedit_export.corpora.mlqe import LABEL_SETS
-from postedit_export.train import loop, qe_data
+from postedit_export.train import loop, qe_blend, qe_data
 from postedit_export.train.qe_data import Example
 
 SEED, EPOCHS, RANK, RATE, BATCH_PIECES = 1, 2, 16, 7e-4, 900
@@ -108,3 +108,4 @@ def train(data: Path, output: Path, checkpoint: Path) -> None:
         fit([human[:count] + planted], RATE * 0.7, f"round-{turn}")
     calibrate(model, qe_data.human(data, ("en-de",), "dev", tokenize))
     loop.save_adapter(loop.adapter_tensors(model), output)
+    qe_blend.add_blend(data, output)

@@ -88,6 +88,18 @@ def suggest(
                 _show(f"untuned XLM-R, {name}", table.evaluate(client, spans))
 
 
+@app.command()
+def refine(data: session.Data, sets: Sets = None, url: session.Url = None) -> None:
+    """Touch Editing's tables, on our drafts of newstest2014 and on DATA/post-edits/wmt-ape-it."""
+    from postedit_workbench.evaluation import refine
+
+    with session.connect(url) as client:
+        for name in sets or ("newstest2014", refine.APE_SET):
+            triplets = refine.triplets(client, data, name)
+            _show(name, refine.Experiment(client, triplets).main())
+            _show(f"{name}, every tenth sentence", refine.Experiment(client, triplets[::10]).rougher())
+
+
 def _show(title: str, figures: dict[str, str]) -> None:
     session.results.print(title, style="bold")
     for name, value in figures.items():

@@ -42,6 +42,14 @@ def suggest(data: session.Data, output: Output = Path("adapters")) -> None:
     suggest.train(data, *_files(output, "suggest"))
 
 
+@app.command()
+def refine(data: session.Data, output: Output = Path("adapters")) -> None:
+    """Refinement, from DATA/parallel/train and DATA/mlqe-pe."""
+    from postedit_export.train import refine
+
+    refine.train(data, *_files(output, "refine"))
+
+
 def _files(folder: Path, name: str) -> tuple[Path, Path]:
     session.messages.print(f"To use the result: postedit serve --adapters {folder}")
     return folder / f"{name}.safetensors", folder / f"{name}.checkpoint"

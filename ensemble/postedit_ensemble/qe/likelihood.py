@@ -1,0 +1,57 @@
+"""How likely a small translation model finds each piece of a target. It is QE's own, whichever model translates."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from postedit_ensemble import futures
+from postedit_ensemble.arrays import Floats
+from postedit_ensemble.mt.vocabulary import TOKENIZER_FILE
+from postedit_ensemble.refine.template import END, Spelling
+from postedit_ensemble.refine.units import read
+from postedit_ensemble.refine.windows import windows
+from postedit_ensemble.search.batch import Job
+from postedit_ensemble.search.engine import Engine
+from postedit_ensemble.search.forced import Forced
+from postedit_ensemble.search.network import Network
+from postedit_ensemble.text.words import Span
+
+_AT_ONCE = 6  # sentences a thread: each has a row of logits for every piece
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    spans: list[Span]  # of each piece's word. The last piece is the end of the text
+    costs: Floats  # minus its log-probability
+
+
+class Reader:
+    def __init__(self, folder: Path, threads: int) -> None:
+        self._spelling = Spelling(Tokenizer.from_file(str(folder / TOKENIZER_FILE)))
+        self.engine = Engine(Network(folder), threads, _AT_ONCE)
+
+    def read(self, pairs: list[tuple[str, str]], deadline: float) -> Future[list[Likelihood]]:
+        prepared = [self._prepare(source, target, deadline) for source, target in pairs]
+        self.engine.submit([job for jobs, _ in prepared for job in jobs])
+        return futures.gather([found for _, found in prepared])
+
+    def _prepare(self, source: str, target: str, deadline: float) -> tuple[list[Job[list[float]]], Future[Likelihood]]:
+        units, jobs, spans = read(target), [], []
+        found = windows(units, source, target, self._spelling, lambda unit: not unit.silent)
+        for window in found:
+            tokens: list[int] = []
+            for word, at in zip(window.words, window.units, strict=True):
+                glued = tokens and units[at - 1].opens and not units[at - 1].silent
+                pieces = self._spelling.word(word.text.lstrip() if glued else word.text)
+                tokens += pieces
+                spans += [units[at].span or (0, 0)] * len(pieces)
+            jobs.append(Job(window.source, Forced(tokens + [END] * (window is found[-1])), deadline))
+
+        def joined(parts: list[list[float]]) -> Likelihood:
+            scores = np.array([score for part in parts for score in part] or [0], np.float32).clip(max=0)
+            return Likelihood([*spans, (len(target), len(target) + 1)], -scores)
+
+        return jobs, futures.then(futures.gather([job.result for job in jobs]), joined)

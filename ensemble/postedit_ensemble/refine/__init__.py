@@ -1,0 +1,1 @@
+"""Refinement: a target and its touch marks in, the mended target out."""

@@ -1,0 +1,43 @@
+"""The first step of refine: it checks the actions, and encodes them for the model."""
+
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+from postedit import actions, wire
+from postedit.errors import InvalidInput
+from postedit_ensemble.refine.plan import Plan
+from postedit_ensemble.refine.template import Spelling
+from postedit_ensemble.steps import request
+from postedit_ensemble.steps.work import Message, Tensors
+from postedit_ensemble.suggest.pieces import Pieces
+
+TRAINED_PAIR = "en-de"
+MODEL_FOLDER = "refiner/1/en-de"
+TOKENIZER_FILE, REVISION_FILE = "refiner/1/tokenizer.json", "refiner/1/revision.txt"
+
+
+class Refinement(Message):
+    plan: Plan
+    estimate: bool
+
+
+def spelling_of(repository: Path) -> Spelling:
+    return Spelling(Tokenizer.from_file(str(repository / TOKENIZER_FILE)))
+
+
+class PrepareRefinement:
+    def __init__(self, repository: Path) -> None:
+        self._spelling, self._casing = spelling_of(repository), Pieces.of(repository).is_capital_by_place
+
+    def __call__(self, inputs: Tensors, parameters: dict[str, object]) -> Tensors:
+        options = wire.parse_options(parameters, wire.RefineOptions)
+        if options.pair != TRAINED_PAIR:
+            raise InvalidInput(f"refinement was trained for {TRAINED_PAIR} only, not for {options.pair}")
+        texts = request.texts(inputs)
+        (source,), (target,), rejected = texts["source"], texts["target"], texts.get("rejected", [])
+        wire.check_pairs([source], [target])
+        wire.check_rejected(rejected)
+        marks = actions.decode(texts["actions"][0], target)
+        plan = Plan.of(source, target, marks, rejected, options.adjust, self._spelling, self._casing)
+        return Refinement(request.deadline(options), plan, options.estimate).pack()
