@@ -99,6 +99,7 @@ def finished(spelling, plan, fillings):
         ("Siehe ⟦https://a.org→https://b.org⟧ ⟪👍⟫", [], "Siehe https://b.org"),
         ("Tee/⟪Milch⟫ und ⟪5⟫% und ⟪sehr⟫<b>gut</b>", [], "Tee/ und % und <b>gut</b>"),
         ("<h1>Titel</h1><p>⟪Der⟫ alte Hund.</p>", [], "<h1>Titel</h1><p>Alte Hund.</p>"),
+        ("Misch-⟦/⟧Füllanlagen", [" und"], "Misch- und Füllanlagen"),
         ("eins ‸\nzwei", [" a"], "eins a \nzwei"),
     ],
 )

@@ -83,13 +83,8 @@ class _HoleBeam(Beam):
         new, self._seen = self._ended[self._seen :], len(self._ended)
         found = sorted([*self.fillings, *map(self._filling, new)], reverse=True)[: self.width]
         self.fillings = [own for own in found if own.score > found[0].score - _MARGIN]
-        least = (
-            self.fillings[-1].score
-            if len(self.fillings) == self.width
-            else found[0].score - _MARGIN
-            if found
-            else -math.inf
-        )
+        least = found[0].score - _MARGIN if found else -math.inf
+        least = max(least, found[-1].score) if len(found) == self.width else least
         hopeful = takewhile(lambda own: own.score + self._gain > least, going)
         return list(islice((own for own in hopeful if constraint.progress(own.tokens) is not None), self.width))
 

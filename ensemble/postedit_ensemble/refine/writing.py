@@ -18,6 +18,7 @@ _OPENS = regex.compile(r"(?r)(?:[(\[„‚]|\S/|\s[\"'])\Z")
 _CLOSES = regex.compile(r"[.,;:!?)\]…](?!\w)")
 _FULL_STOP = regex.compile(r"""(?r)(?:[!?]|(?<!\.|\b\d\d?)\.)["“”«']*\Z""")  # but no ellipsis or ordinal
 _ALWAYS_OPENS = regex.compile(r"\s|<\w")
+_JOINS = ("-", "'", "’")  # two words into one
 _UNITS = ("%", "°", "€", "$", "£")
 
 
@@ -99,8 +100,10 @@ def _space(left: Unit, right: Unit) -> str:
     if left.end is not None and left.end == right.follows:
         return right.space
     opens, closes = left.opens, right.closes
-    if not (left.new or right.new):  # what stood between two words, or after a number, must not join others
+    # What stood between two words, or after a number, must not join others.
+    if not left.new and (not right.new or (left.text in _JOINS and not right.typed)):
         opens &= not left.closes or bool(_ALWAYS_OPENS.match(left.text))
+    if not right.new and (not left.new or (right.text in _JOINS and not left.typed)):
         closes &= not (right.opens or right.text in _UNITS) or right.text.isspace() or right.text.startswith("</")
     return "" if opens or closes else right.space if right.follows and right.space.isspace() else " "
 
