@@ -42,7 +42,7 @@ def wrong_address(source: str, formality: str | None) -> regex.Pattern[str]:
         # These can only mean the reader: the capitals always, and the rest where nothing else does.
         polite, plural = rf"\b{_POLITE}", r"\b(?:sie|ihr(?:e[mnrs]?)?)\b"
         right, stand_in = (ADDRESS["informal"].pattern, plural) if formality == "informal" else (polite, r"\bihr\b")
-        wrong += [polite] * (formality == "informal") + [f"^(?!.*{right}).*{stand_in}"]
+        wrong += [polite, r"\bIhre?\p{Lu}"] * (formality == "informal") + [f"^(?!.*{right}).*{stand_in}"]
     elif formality == "informal" and _READER.search(" ".join(source.split()[:2])):
         wrong.append(f"^{_OPENING_ADDRESS.pattern}")
     if formality and _READER.search(source) and not _ANYONE.search(source):

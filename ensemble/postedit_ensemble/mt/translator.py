@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from postedit.results import Problem, ProblemKind
+from postedit.wire import MAX_BEAM
 from postedit_ensemble import futures
 from postedit_ensemble.mt import checks
 from postedit_ensemble.mt.constraints import Repair
@@ -55,7 +56,9 @@ class Translator:
         if not draft.problems:
             return self._addressed(brief, job, draft)
         repair = Repair(brief, draft.text, self.vocabulary)
-        beam = Beam(max(job.search.width, _REPAIR_BEAM), job.search.limit, self.vocabulary.card.end, repair)
+        # Another form of address often needs another verb, long before the pronoun shows that.
+        width = MAX_BEAM if Problem(ProblemKind.FORMALITY) in draft.problems else max(job.search.width, _REPAIR_BEAM)
+        beam = Beam(width, job.search.limit, self.vocabulary.card.end, repair)
         again = Job(job.source, beam, job.deadline)
         self.engine.submit([again], urgent=True)
         return futures.then(again.result, partial(self._better, brief, job, draft))
