@@ -46,3 +46,11 @@ def test_the_served_model_meets_its_floor_on_dev(client, data):
     figures = qe.label_sets(client, data, "dev")["en-de-wmt20"]
     assert float(figures["Pearson"]) >= 0.50
     assert float(figures["MCC"].split()[0]) >= 0.42
+
+
+def test_a_target_of_tags_alone_has_no_quality(client):
+    assert client.estimate("<b>Save all files</b>", "<b></b>").quality == 0
+
+
+def test_signs_that_stand_together_are_not_marked(client):
+    assert max(word.error for word in client.estimate("It rose by 5%.", "Es stieg um 5%.").words[-2:]) < 0.3

@@ -18,8 +18,9 @@ _ANYONE = regex.compile(r"\b(?:one|people|man)\b", regex.IGNORECASE)
 
 
 def missing_address(source: str, draft: str, formality: str | None) -> tuple[str, ...]:
-    """Words with which to address the reader, if the source does so and the draft does not."""
-    return _WORDS[formality] if formality and _READER.search(source) and not forms_of_address(source, draft) else ()
+    """Words with which to address the reader, if the source does so and the draft does not. Short ones are idioms."""
+    is_missing = source.count(" ") > 3 and _READER.search(source) and not forms_of_address(source, draft)
+    return _WORDS[formality] if formality and is_missing else ()
 
 
 def is_polite(word: str, source: str) -> bool | None:
@@ -46,5 +47,5 @@ def wrong_address(source: str, formality: str | None) -> regex.Pattern[str]:
     elif formality == "informal" and _READER.search(" ".join(source.split()[:2])):
         wrong.append(f"^{_OPENING_ADDRESS.pattern}")
     if formality and _READER.search(source) and not _ANYONE.search(source):
-        wrong.append(r"\b[Mm]an\b")  # which would avoid the choice
+        wrong.append(rf"^(?!.*{ADDRESS[formality].pattern}).*\b[Mm]an\b")  # which would avoid the choice
     return regex.compile("|".join(wrong) or "(?!)")

@@ -80,7 +80,7 @@ class Translator:
         return futures.then(drafts, lambda drafts: min(first, _joined(cut[0], *drafts), key=lambda d: len(d.problems)))
 
     def _addressed(self, brief: checks.Brief, job: Job[Hypothesis], first: Draft) -> Draft | Future[Draft]:
-        """An impersonal draft gives way to one with the requested address, if the model finds that nearly as good."""
+        """An impersonal draft gives way to one with the requested address, if a nudge is enough to get one."""
         if not (words := missing_address(brief.source, first.text, brief.formality)):
             return first
         tokens = [self.vocabulary.target(word)[0] for word in words]

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from postedit_ensemble.qe.scores import TRAINED_PAIR, score
 from postedit_ensemble.runtime import cores
 from postedit_ensemble.steps.pool import Pool
 from postedit_ensemble.steps.work import Sentence, Tensors, Work
+from postedit_ensemble.text.protect import without_tags
 
 TOKENIZER_FILE, REVISION_FILE = "qe/1/tokenizer.json", "qe/1/revision.txt"
 TRANSLATOR_FOLDER, BLEND_FILE = "qe/1/translator", "qe/1/blend.json"
@@ -64,7 +66,13 @@ class Estimate:
         for (sentence, pair), likelihood in zip(pairs, read, strict=True):
             scores = score(pair, [logits[tuple(window.ids)] for window in pair.windows])
             sentence.scores = self._blend(scores, pair.words, likelihood)
+            if _has_words(sentence.source) and not _has_words(sentence.target):  # tags or emoji are all that is left
+                sentence.scores = replace(sentence.scores, hter=1.0)
         return work.pack()
+
+
+def _has_words(text: str) -> bool:
+    return any(map(str.isalnum, without_tags(text)))
 
 
 def _chunks(windows: set[Ids]) -> list[list[Ids]]:

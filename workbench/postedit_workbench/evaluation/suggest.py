@@ -25,7 +25,6 @@ from postedit_workbench.evaluation import mt, qe
 
 LABEL_SET, TOPS = "en-de-wmt20", (1, 3, 5)
 _CALLERS = 8
-_SHORT = 5  # words; many of WeTS's spans are whole sentences or paragraphs
 
 Change = tuple[int, int, list[str]]  # the draft's tokens from and to, and those that replace them
 
@@ -101,10 +100,7 @@ def wets_bleu(client: Client, data: Path) -> dict[str, str]:
 
     items = wets.read(data, "test1")
     with ThreadPoolExecutor(_CALLERS) as pool:
-        found = list(zip(pool.map(first, items), (item.replacement for item in items), strict=True))
-    short = [(ours, theirs) for ours, theirs in found if len(theirs.split()) <= _SHORT]
-    parts = {"BLEU": found, f"on the {len(short)} of up to {_SHORT} words": short}
-    return {name: mt.bleu(*map(list, zip(*pairs, strict=True))) for name, pairs in parts.items()}
+        return {"BLEU": mt.bleu(list(pool.map(first, items)), [item.replacement for item in items])}
 
 
 @contextlib.contextmanager
