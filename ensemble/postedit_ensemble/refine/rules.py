@@ -100,7 +100,9 @@ def _runs(words: list[Marked], hole: Hole) -> list[list[int]]:
 
 def _shape(words: list[Marked], hole: Hole) -> regex.Pattern[str]:
     def part(word: Marked) -> str:
+        if word.mark is not Mark.ADJUST:
+            return r"((?: \S|[^\w ]).*)"
         forms = "|".join(map(regex.escape, agreement.forms(word.text.strip())))
-        return f"( (?:{forms}))" if word.mark is Mark.ADJUST else r"((?: \S|[^\w ]).*)"
+        return f"( (?:{forms}))"
 
     return regex.compile("".join(part(words[run[0]]) for run in _runs(words, hole)))

@@ -36,8 +36,7 @@ class PrepareTranslation:
 def prepare_estimate(inputs: Tensors, parameters: dict[str, object]) -> Tensors:
     options = wire.parse_options(parameters, wire.Options)
     work = Work(request.deadline(options), [], wire.TranslateOptions(options.source_lang, options.target_lang))
-    if options.pair != TRAINED_PAIR:
-        raise InvalidInput(f"quality estimation was trained for {TRAINED_PAIR} only, not for {options.pair}")
+    request.check_pair(options, "quality estimation", TRAINED_PAIR)
     texts = request.texts(inputs)
     wire.check_pairs(texts["source"], texts["target"])
     pairs = zip(texts["source"], texts["target"], strict=True)

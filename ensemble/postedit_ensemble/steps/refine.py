@@ -5,7 +5,6 @@ from pathlib import Path
 from tokenizers import Tokenizer
 
 from postedit import actions, wire
-from postedit.errors import InvalidInput
 from postedit_ensemble.refine.plan import Plan
 from postedit_ensemble.refine.template import Spelling
 from postedit_ensemble.steps import request
@@ -32,8 +31,7 @@ class PrepareRefinement:
 
     def __call__(self, inputs: Tensors, parameters: dict[str, object]) -> Tensors:
         options = wire.parse_options(parameters, wire.RefineOptions)
-        if options.pair != TRAINED_PAIR:
-            raise InvalidInput(f"refinement was trained for {TRAINED_PAIR} only, not for {options.pair}")
+        request.check_pair(options, "refinement", TRAINED_PAIR)
         texts = request.texts(inputs)
         (source,), (target,), rejected = texts["source"], texts["target"], texts.get("rejected", [])
         wire.check_pairs([source], [target])

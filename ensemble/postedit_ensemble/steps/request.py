@@ -13,6 +13,11 @@ def deadline(options: wire.Options) -> float:
     return time.time() + (options.timeout_ms or _NO_DEADLINE_MS) / 1000
 
 
+def check_pair(options: wire.Options, job: str, trained: str) -> None:
+    if options.pair != trained:
+        raise InvalidInput(f"{job} was trained for {trained} only, not for {options.pair}")
+
+
 def texts(inputs: Tensors) -> dict[str, list[str]]:
     columns: dict[str, list[str]] = {name: [] for name in inputs}
     for name, tensor in inputs.items():

@@ -6,7 +6,6 @@ from pathlib import Path
 import msgspec
 
 from postedit import wire
-from postedit.errors import InvalidInput
 from postedit.results import Suggestion
 from postedit_ensemble.steps import request
 from postedit_ensemble.steps.postprocess import text_tensor
@@ -36,8 +35,7 @@ class PrepareQuery:
 
     def __call__(self, inputs: Tensors, parameters: dict[str, object]) -> Tensors:
         options = wire.parse_options(parameters, wire.SuggestOptions)
-        if options.pair != TRAINED_PAIR:
-            raise InvalidInput(f"suggestion was trained for {TRAINED_PAIR} only, not for {options.pair}")
+        request.check_pair(options, "suggestion", TRAINED_PAIR)
         texts = request.texts(inputs)
         (source,), (target,) = texts["source"], texts["target"]
         wire.check_selection(source, target, options)

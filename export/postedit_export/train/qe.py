@@ -79,12 +79,10 @@ def calibrate(model: Estimator, examples: list[Example]) -> None:
     """Platt scaling, folded into the heads. Both gap heads share one fit, since a gap's logit is their sum."""
     found = model.all_predictions(examples)
     for heads, (logits, labels) in zip(([WORD], [GAP_BEFORE, GAP_AFTER], [SENTENCE]), found, strict=True):
-        features, line = torch.stack([logits, torch.ones_like(logits)], dim=1), logits.new_zeros(2)
-        for _ in range(12):  # Newton's method
-            p = torch.sigmoid(features @ line)
-            line -= torch.linalg.solve(features.T * (p * (1 - p)) @ features, features.T @ (p - labels))
-        model.heads.weight.data[heads] *= line[0]
-        model.heads.bias.data[heads] = model.heads.bias.data[heads] * line[0] + line[1] / len(heads)
+        features = torch.stack([logits, torch.ones_like(logits)], dim=1)
+        slope, shift = qe_blend.regression(features.cpu().numpy(), labels.cpu().numpy()).tolist()
+        model.heads.weight.data[heads] *= slope
+        model.heads.bias.data[heads] = model.heads.bias.data[heads] * slope + shift / len(heads)
 
 
 def train(data: Path, output: Path, checkpoint: Path) -> None:

@@ -28,11 +28,11 @@ def add_blend(data: Path, adapter: Path) -> None:
     """Both label sets decide how much each feature counts. `en-de` alone then sets the scale (Platt scaling)."""
     weights = {}
     for name, (rows, (wmt20, natural)) in zip(blend.HEADS, _examples(data, adapter), strict=True):
-        own = _regression(rows, _WMT20_SHARE * wmt20 + (1 - _WMT20_SHARE) * natural)
+        own = regression(rows, _WMT20_SHARE * wmt20 + (1 - _WMT20_SHARE) * natural)
         if name == blend.HEADS[0]:
             own[:2] += _SEVERITY
             own[3] = _OMISSION
-        slope, shift = _regression(np.column_stack([rows @ own, rows[:, -1]]), natural)
+        slope, shift = regression(np.column_stack([rows @ own, rows[:, -1]]), natural)
         weights[name] = np.append(own[:-1] * slope, own[-1] * slope + shift).astype(np.float32)
     save_file(load_file(adapter) | weights, adapter)
 
@@ -60,7 +60,7 @@ def _examples(data: Path, adapter: Path) -> list[tuple[Floats, Floats]]:
     ]
 
 
-def _regression(rows: Floats, labels: Floats) -> Floats:
+def regression(rows: Floats, labels: Floats) -> Floats:
     """Logistic, by Newton's method."""
     weights = np.zeros_like(rows[0])
     for _ in range(12):
