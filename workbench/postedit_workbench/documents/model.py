@@ -1,0 +1,39 @@
+"""What every file format offers: its text as units, and itself with their targets. `tagged` describes the text."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A paragraph, a cell, an attribute or an XLIFF segment, as tagged text. It may hold several sentences."""
+
+    source: str
+    target: str | None = None  # the translation that the file already has
+    confirmed: bool = False  # a person has settled that translation
+    place: str = ""  # where a person would look for it: "line 12", "footnotes, paragraph 2", "unit 7"
+    tags: Mapping[str, str] = field(default_factory=dict)  # what a tag stands for, such as {"g1": "bold"}
+
+
+@dataclass(frozen=True)
+class Target:
+    text: str  # tagged
+    quality: float | None = None
+    confirmed: bool = False
+
+
+class Document(Protocol):
+    @property
+    def units(self) -> Sequence[Unit]:
+        """All that there is to translate, in reading order."""
+
+    @property
+    def source_lang(self) -> str | None:
+        """A tag such as en-US, if the file names one."""
+
+    @property
+    def target_lang(self) -> str | None: ...
+
+    def write(self, targets: Sequence[Target | None], language: str) -> bytes:
+        """The file with a target for each unit, where None leaves one as it is. The document does not change."""
