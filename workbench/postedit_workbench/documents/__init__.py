@@ -1,25 +1,66 @@
 """File formats. Each changes nothing in a file but its text and its language marks."""
 
+import re
+from collections.abc import Callable
 from pathlib import PurePath
 
 from postedit import InvalidInput
-from postedit_workbench.documents.model import Document, Target, Unit
+from postedit_workbench.documents import limits
+from postedit_workbench.documents.docx import Docx
+from postedit_workbench.documents.limits import MAX_FILE
+from postedit_workbench.documents.model import Document, Target, Unit, naming
 from postedit_workbench.documents.text import Text
+from postedit_workbench.documents.xliff import Xliff
+from postedit_workbench.documents.xliff.export import as_xliff
 
-__all__ = ["MAX_FILE", "Document", "Target", "Unit", "read"]
+__all__ = ["MAX_FILE", "Document", "Target", "Unit", "as_xliff", "read"]
 
-MAX_FILE = 100 * 10**6  # bytes
+
+def _html(data: bytes) -> Document:
+    from postedit_workbench.documents.html import Html
+
+    return Html(data)
+
+
+_FORMATS: dict[str, Callable[[bytes], Document]] = {
+    **dict.fromkeys((".docx", ".docm", ".dotx", ".dotm"), Docx),
+    **dict.fromkeys((".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff"), Xliff),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), _html),
+}
+_STRUCTURED = {".json", ".po", ".pot", ".resx", ".tmx", ".xml", ".yaml", ".yml"}  # as prose, they would be ruined
+_XLIFF = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s++|<[?!][^>]*+>)*+<xliff\s")
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 def read(name: str, data: bytes) -> Document:
-    """The name's ending chooses the format. InvalidInput names the file and the cause."""
-    try:
-        if len(data) > MAX_FILE:
-            raise InvalidInput(f"it has {len(data):,} bytes; the limit is {MAX_FILE // 10**6} MB")
-        if PurePath(name).suffix.lower() in (".html", ".htm", ".xhtml"):
-            from postedit_workbench.documents.html import Html
+    """The name's ending chooses the format, or else the content. InvalidInput names the file and the cause."""
+    with naming(name):
+        limits.check(len(data), MAX_FILE, "bytes")
+        _refuse_foreign(data)
+        try:
+            return _format(PurePath(name).suffix.lower(), data)(data)
+        except RecursionError:
+            raise InvalidInput(f"its markup is nested deeper than the limit of {limits.MAX_DEPTH}") from None
 
-            return Html(data)
-        return Text(data)
-    except InvalidInput as error:
-        raise InvalidInput(f"{name}: {error}") from None
+
+def _format(suffix: str, data: bytes) -> Callable[[bytes], Document]:
+    named = _FORMATS.get(suffix)
+    if data.startswith(_ZIP):
+        if named not in (None, Docx):
+            raise InvalidInput(f"it is a ZIP archive, not what {suffix} says; unpack it, or give it its right name")
+        return Docx
+    if named or _XLIFF.match(data):
+        return named or Xliff
+    if suffix in _STRUCTURED:
+        raise InvalidInput(f"{suffix} files are not read; export XLIFF, or name it .txt to translate it as plain text")
+    return Text
+
+
+def _refuse_foreign(data: bytes) -> None:
+    if data.startswith(_OLD_OFFICE):  # which is also what holds an encrypted DOCX
+        if "EncryptedPackage".encode("utf-16-le") in data:
+            raise InvalidInput("it is encrypted; save a copy without the password")
+        raise InvalidInput("it is in an old Office format, such as .doc; save it as DOCX")
+    for signature, kind in ((b"%PDF-", "a PDF"), (b"{\\rtf", "RTF")):
+        if data.startswith(signature):
+            raise InvalidInput(f"it is {kind}, which is not read; save it as DOCX")

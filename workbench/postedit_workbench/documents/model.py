@@ -1,8 +1,11 @@
 """What every file format offers: its text as units, and itself with their targets. `tagged` describes the text."""
 
-from collections.abc import Mapping, Sequence
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
+
+from postedit import InvalidInput
 
 
 @dataclass(frozen=True)
@@ -37,3 +40,17 @@ class Document(Protocol):
 
     def write(self, targets: Sequence[Target | None], language: str) -> bytes:
         """The file with a target for each unit, where None leaves one as it is. The document does not change."""
+
+
+def base_language(tag: str) -> str:
+    """The server's name for a file's language: de for de-AT."""
+    return tag.strip().replace("_", "-").partition("-")[0].lower()
+
+
+@contextlib.contextmanager
+def naming(place: str) -> Iterator[None]:
+    """Says where the bad input is."""
+    try:
+        yield
+    except InvalidInput as error:
+        raise InvalidInput(f"{place}: {error}") from None

@@ -1,0 +1,47 @@
+"""Word's fields: a start, a code, a separator, the result that shows, and an end. They nest, and span paragraphs."""
+
+from dataclasses import dataclass
+
+from postedit_workbench.documents.docx.runs import value
+from postedit_workbench.documents.xml_files import Element, name
+
+# The others show a number, a date, a name or a citation, which Word or an add-in writes again.
+_SHOW_PROSE = {"HYPERLINK", "REF", "STYLEREF", "TOC", "INDEX", "FORMTEXT", "IF", "QUOTE"}
+
+
+def shows_prose(code: str) -> bool:
+    return "".join(code.upper().split()[:1]) in _SHOW_PROSE
+
+
+@dataclass(eq=False)
+class Field:
+    in_prose: bool  # no field around it hides it
+    code: str = ""
+    is_open: bool = False  # its result has begun, and is prose
+
+
+class Fields:
+    """Those that have started and not ended, as the runs of a text go by."""
+
+    def __init__(self) -> None:
+        self._stack: list[Field] = []
+
+    @property
+    def in_prose(self) -> bool:
+        return not self._stack or self._stack[-1].is_open
+
+    def step(self, element: Element) -> tuple[Field | None, Field | None]:
+        """The field whose prose this child of a run opens, and the one whose prose it closes."""
+        mark = value(element, "fldCharType") if name(element) == "fldChar" else name(element)
+        if mark == "begin":
+            self._stack.append(Field(self.in_prose))
+        elif self._stack:
+            field = self._stack[-1]
+            if mark == "instrText" and len(field.code) < 20:  # its first word is enough
+                field.code = (field.code + (element.text or "")).lstrip()
+            elif mark == "separate" and field.in_prose and shows_prose(field.code):
+                field.is_open = True
+                return field, None
+            elif mark == "end" and self._stack.pop().is_open:
+                return None, field
+        return None, None

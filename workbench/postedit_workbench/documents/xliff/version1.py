@@ -1,0 +1,112 @@
+"""XLIFF 1.2, with the states and locks that Trados and memoQ keep in attributes of their own."""
+
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
+
+from postedit_workbench.documents import tagged
+from postedit_workbench.documents.xliff import segments
+from postedit_workbench.documents.xliff.segments import ORIGIN
+from postedit_workbench.documents.xml_files import Element, add, name
+
+LANGUAGES = "source-language", "target-language"
+_SDL, _MEMOQ = "{http://sdl.com/FileTypes/SdlXliff/1.0}", "{MQXliff}"
+_CONFIRMED = {"translated", "signed-off", "final"}
+_CONFIRMED_IN_TRADOS = {"Translated", "ApprovedTranslation", "ApprovedSignOff"}
+_CONFIRMED_IN_MEMOQ = {"ManuallyConfirmed", "Reviewer1Confirmed", "Proofread"}
+
+
+def read(root: Element) -> Iterator[segments.Segment]:
+    for file in root.iter("{*}file"):
+        definitions = file.iterfind(f"{{*}}header/{_SDL}tag-defs/{_SDL}tag")
+        originals = {tag.get("id", ""): tag.findtext("*") or "" for tag in definitions}
+        for element in file.iter("{*}trans-unit"):
+            is_locked = segments.is_locked(element) or element.get(f"{_MEMOQ}locked") in ("locked", "true")
+            if not is_locked and (source := element.find("{*}source")) is not None:
+                yield from TransUnit(element, source, originals).segments
+
+
+class TransUnit:
+    """Its segments share one target element, and that element's state."""
+
+    def __init__(self, element: Element, source: Element, originals: Mapping[str, str]) -> None:
+        self.element, self.originals = element, originals
+        self.was_confirmed = _is_confirmed(element)
+        self.trados = {seg.get("id"): seg for seg in element.iterfind(f"{_SDL}seg-defs/{_SDL}seg")}
+        segmented, target = element.find("{*}seg-source"), element.find("{*}target")
+        self._source = source if segmented is None else segmented
+        self._marks = _marks(target)
+        self.scores = {old.get("mid"): old for old in element.iterfind("{*}alt-trans") if old.get("origin") == ORIGIN}
+        found = [Segment(self, None, source, target)]
+        if (sources := _marks(segmented)) and (self._marks or found[0].unit.target is None):
+            found = [Segment(self, mid, mark, self._marks.get(mid)) for mid, mark in sources.items()]
+        self.segments = [one for one in found if tagged.plain(one.unit.source).strip() and not one.is_locked]
+        self.unconfirmed = {segment.mid for segment in self.segments if not segment.unit.confirmed}
+
+    def target(self, mid: str | None, language: str) -> Element:
+        target = segments.target_of(self.element, self._source, language)
+        if mid is None:
+            return target
+        if not self._marks:  # what lies between the segments, and those that are locked, come from the source
+            target.text, target[:] = self._source.text, list(deepcopy(self._source))
+            self._marks = _marks(target)
+            for segment in self.segments:
+                self._marks[segment.mid].text, self._marks[segment.mid][:] = None, []
+        if mid not in self._marks:
+            self._marks[mid] = add(target, "mrk", {"mtype": "seg", "mid": mid})
+        return self._marks[mid]
+
+    def mark(self, mid: str | None, confirmed: bool) -> None:
+        (self.unconfirmed.discard if confirmed else self.unconfirmed.add)(mid)
+        is_done = not self.unconfirmed
+        for target in self.element.iterchildren("{*}target"):
+            target.set("state", "translated" if is_done else "needs-review-translation")
+            if not confirmed:
+                target.set("state-qualifier", "mt-suggestion")
+            elif is_done:
+                target.attrib.pop("state-qualifier", "")
+        if self.element.get("approved") == "yes":
+            self.element.set("approved", "no")
+        if self.element.get(f"{_MEMOQ}status"):
+            self.element.set(f"{_MEMOQ}status", "ManuallyConfirmed" if is_done else "MachineTranslated")
+
+
+class Segment(segments.Segment):
+    def __init__(self, parent: TransUnit, mid: str | None, source: Element, target: Element | None) -> None:
+        self._parent, self.mid = parent, mid
+        # Trados writes the two halves of a split segment 5 as 5_x0020_a and 5_x0020_b in one place, "5 a" in the other.
+        self._trados = trados = parent.trados.get(mid, parent.trados.get((mid or "").replace("_x0020_", " ")))
+        self.is_locked = trados is not None and trados.get("locked") == "true"
+        confirmed = parent.was_confirmed if trados is None else trados.get("conf") in _CONFIRMED_IN_TRADOS
+        place = f"unit {parent.element.get('id')}" + (f", segment {mid}" if mid else "")
+        super().__init__(source, target, confirmed, place if trados is None else f"segment {mid}", parent.originals)
+
+    def target(self, language: str) -> Element:
+        return self._parent.target(self.mid, language)
+
+    def mark(self, confirmed: bool) -> None:
+        self._parent.mark(self.mid, confirmed)
+        if (old := self._parent.scores.pop(self.mid, None)) is not None:
+            self._parent.element.remove(old)
+        if (trados := self._trados) is not None:
+            for stale in ("percent", "text-match", "struct-match", "origin-system"):
+                trados.attrib.pop(stale, "")
+            state = {"conf": "Draft", "origin": "mt", "origin-system": ORIGIN}
+            trados.attrib.update({"conf": "Translated", "origin": "interactive"} if confirmed else state)
+
+    def score(self, source: str, target: str, percent: int) -> None:
+        unit = self._parent.element
+        candidate = add(unit, "alt-trans", {"mid": self.mid} if self.mid else None)
+        candidate.attrib.update({"origin": ORIGIN, "match-quality": f"{percent}%"})
+        add(candidate, "target").text = target
+        next(child for child in unit if name(child) == "target").addnext(candidate)  # before any vendor's elements
+
+
+def _marks(parent: Element | None) -> dict[str | None, Element]:
+    marks = () if parent is None else parent.iter("{*}mrk")
+    return {mark.get("mid", str(index)): mark for index, mark in enumerate(marks) if mark.get("mtype") == "seg"}
+
+
+def _is_confirmed(unit: Element) -> bool:
+    states = {target.get("state") for target in unit.iterchildren("{*}target")}
+    in_memoq = unit.get(f"{_MEMOQ}status") in _CONFIRMED_IN_MEMOQ
+    return in_memoq or unit.get("approved") == "yes" or bool(states & _CONFIRMED)
