@@ -37,6 +37,7 @@ BAD = [
     ("other.docx", archive({"mimetype": "odt"}), "no Word file"),
     ("sheet.xlsx", archive({"[Content_Types].xml": "<Types/>"}), "no Word file"),
     ("broken.docx", docx("<w:p>"), "word/document.xml: not well-formed XML"),
+    ("field.docx", docx(p(r('<w:fldChar w:fldCharType="begin"/>'), "Hello")), "a field never ends"),
     ("chunk.docx", docx("<w:altChunk/>"), "embeds text in another format"),
     ("packed.xlf", GOOD, "a ZIP archive"),
     ("cut.xlf", xliff1(unit("Hello"))[:-9], "not well-formed XML.*line 1"),

@@ -109,7 +109,9 @@ def test_each_trados_segment_has_its_own_state_and_lock():
 def test_a_new_target_has_the_sources_segments_and_what_lies_around_them():
     data = xliff1(unit("One. Two.", f'<seg-source><g id="1">{marks("One.", "Two.")}</g></seg-source>'))
     expected = f'><g id="1">{marks("Eins.", "Zwei.")}</g></target>'
-    assert expected in written("a.xlf", data, "Eins.", "Zwei.").decode()
+    result = written("a.xlf", data, "Eins.", Target("Zwei.", 0.5))
+    assert expected in result.decode()
+    assert [score.get("mid") for score in find(result, "alt-trans")] == [None]  # or the schema's key would fail
 
 
 def test_a_targets_own_codes_survive_an_edit():

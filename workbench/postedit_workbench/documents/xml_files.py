@@ -23,7 +23,7 @@ def parse(data: bytes) -> Element:
         root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
         cause = _TOO_DEEP if "Excessive depth" in error.msg else f"not well-formed XML: {error.msg}"
-        raise InvalidInput(cause) from None
+        raise InvalidInput(cause.replace("\n", "")) from None
     definition = root.getroottree().docinfo.internalDTD
     if definition and (definition.entities() or next(root.iter(etree.Entity), None) is not None):
         raise InvalidInput("it uses XML entities of its own, which are never resolved")

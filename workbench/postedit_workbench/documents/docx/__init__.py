@@ -91,6 +91,8 @@ def _passages(root: Element) -> Iterator[Passage]:
             for attribute in (local, qualified(element, local)):
                 if _WORD.search(element.get(attribute, "")) and _is_prose(element):
                     yield Attribute(element, attribute)
+    if not all(story.in_prose for story in fields.values()):
+        raise InvalidInput("it is damaged: a field never ends, and hides the text after it")
 
 
 def _is_prose(element: Element) -> bool:

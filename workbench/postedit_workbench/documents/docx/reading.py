@@ -99,7 +99,7 @@ def _in_run(piece: Piece, state: fields.Fields) -> Code:
 def _beside_runs(piece: Piece, state: fields.Fields) -> Code:
     element, kind = piece.element, name(piece.element)
     if not state.in_prose:
-        for child in element.iterfind(".//{*}r/{*}fldChar"):
+        for child in () if kind in _UNSEEN else element.iterfind(".//{*}r/{*}fldChar"):
             state.step(child)
         return inline.Code(Markup([piece], in_field=True), "field")
     if kind in _CONTAINERS and (inner := _prose(element)) is not None:

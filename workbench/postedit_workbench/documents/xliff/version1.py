@@ -35,7 +35,9 @@ class TransUnit:
         segmented, target = element.find("{*}seg-source"), element.find("{*}target")
         self._source = source if segmented is None else segmented
         self._marks = _marks(target)
-        self.scores = {old.get("mid"): old for old in element.iterfind("{*}alt-trans") if old.get("origin") == ORIGIN}
+        self.scores = {
+            old.get("extradata"): old for old in element.iterfind("{*}alt-trans") if old.get("origin") == ORIGIN
+        }
         found = [Segment(self, None, source, target)]
         if (sources := _marks(segmented)) and (self._marks or found[0].unit.target is None):
             found = [Segment(self, mid, mark, self._marks.get(mid)) for mid, mark in sources.items()]
@@ -73,6 +75,8 @@ class TransUnit:
 class Segment(segments.Segment):
     def __init__(self, parent: TransUnit, mid: str | None, source: Element, target: Element | None) -> None:
         self._parent, self.mid = parent, mid
+        # The schema lets a candidate refer only to a segment that no code encloses.
+        self._is_at_top = "mid" in source.attrib and name(next(source.iterancestors())) == "seg-source"
         # Trados writes the two halves of a split segment 5 as 5_x0020_a and 5_x0020_b in one place, "5 a" in the other.
         self._trados = trados = parent.trados.get(mid, parent.trados.get((mid or "").replace("_x0020_", " ")))
         self.is_locked = trados is not None and trados.get("locked") == "true"
@@ -95,8 +99,12 @@ class Segment(segments.Segment):
 
     def score(self, source: str, target: str, percent: int) -> None:
         unit = self._parent.element
-        candidate = add(unit, "alt-trans", {"mid": self.mid} if self.mid else None)
-        candidate.attrib.update({"origin": ORIGIN, "match-quality": f"{percent}%"})
+        candidate = add(unit, "alt-trans", {"origin": ORIGIN, "match-quality": f"{percent}%"})
+        if self.mid is not None:
+            candidate.set("extradata", self.mid)
+            if self._is_at_top:
+                candidate.set("mid", self.mid)
+        add(candidate, "source").text = source
         add(candidate, "target").text = target
         next(child for child in unit if name(child) == "target").addnext(candidate)  # before any vendor's elements
 
