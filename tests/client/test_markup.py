@@ -33,6 +33,7 @@ def texts(text, format="html"):
         ("<input type=submit value=Send><input type=submit name=do value=no><input value=no>", ["Send"]),
         ("<a href=/>Home</a> | <a href=/b>About <b>us</b></a>", ["Home", "About us"]),
         ("<a href=/>Home</a> or <a href=/b>away</a>", ["Home or away"]),
+        ("<script src=a /><p>Yes<script src=b />no</script>", ["Yes"]),
         ("Cut <b title='off", ["Cut"]),
         ("<font>" * 2000 + "Old", ["Old"]),
     ],

@@ -84,10 +84,12 @@ def _start(outline: Outline, text: str, token: Token, language: str) -> None:
     if (parent.is_wanted if asked is None else asked) and not is_foreign:
         for key in elements.text_attributes(name, values) & values.keys():
             found = token.attributes[key]
-            pieces = text_pieces(text, found.start, found.start + len(found.value), "html")
+            pieces = text_pieces(text, *found.span, "html")
             outline.attributes.append(Flow(list(pieces), found.quote))
     is_block, is_wanted = name in elements.BLOCKS, parent.is_wanted and name not in elements.UNTRANSLATED_HTML
     element = Element(name, parent, is_block, is_wanted if asked is None else asked, is_foreign, depth=parent.depth + 1)
+    if spoken and element.is_translated:
+        outline.languages.append(token.attributes["lang"].span)
     if token.kind == "empty":
         outline.add([Piece(_lone_kind(name), token.start, token.end, name=name)])
     elif parent.depth >= MAX_DEPTH and not is_block and element.is_translated == parent.is_translated:

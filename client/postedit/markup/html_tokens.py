@@ -27,6 +27,10 @@ class Attribute:
     start: int
     quote: str  # or a space, which ends a value that has none
 
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.start + len(self.value)
+
 
 @dataclass(frozen=True, slots=True)
 class Token:
@@ -48,7 +52,7 @@ def tokens(text: str) -> Iterator[Token]:
         elif match["end"]:
             drawings = max(0, drawings - (name in elements.DRAWINGS))
             yield Token("end", *match.span(), name)
-        elif name in elements.VOID or (match["empty"] and (drawings or name in elements.DRAWINGS)):
+        elif name in elements.VOID or (match["empty"] and (drawings or _is_empty(text, name, at))):
             yield Token("empty", *match.span(), name, _attributes(match))
         else:
             drawings += name in elements.DRAWINGS
@@ -67,6 +71,14 @@ def _attributes(tag: re.Match[str]) -> dict[str, Attribute]:
         attribute = Attribute(value[1:-1], start + 1, value[0]) if is_quoted else Attribute(value, start, " ")
         found.setdefault(match[1].lower(), attribute)
     return found
+
+
+def _is_empty(text: str, name: str, start: int) -> bool:
+    """Browsers ignore the slash of XHTML's <script/>, but with no end tag it would hide all that follows."""
+    if name in elements.DRAWINGS or name not in elements.UNTRANSLATED_HTML | {"title"}:
+        return name in elements.DRAWINGS
+    following = re.compile(rf"<(/?){name}[\s/>]", re.ASCII | re.IGNORECASE).search(text, start)
+    return not (following and following[1])
 
 
 def _raw_end(text: str, name: str, start: int) -> int:

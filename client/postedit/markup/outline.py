@@ -35,6 +35,7 @@ class Outline:
     def __init__(self) -> None:
         self.pieces: list[Piece] = []  # they cover the text
         self.attributes: list[Flow] = []
+        self.languages: list[tuple[int, int]] = []  # the values of `lang` on elements that are translated
         self.cuts: list[tuple[int, Element]] = []  # where no flow is under way, and in which element
         self.top = Element("", None)
         self._untranslated: tuple[Element, int] | None = None  # an inline element so far, and its first piece

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Indel
 from postedit import markup
 from postedit.markup import Escaper, Format, Kind
 from postedit_ensemble.markup import plain
-from postedit_ensemble.markup.views import View
+from postedit_ensemble.markup.views import Stretch, View
 from postedit_ensemble.text.protect import TAG
 
 _TAG = regex.compile(TAG)
@@ -30,7 +30,7 @@ class Decoded(View):
         quoted = set(_TAG.findall("".join(piece.text for piece in words)))  # text that looks like a tag
         taken = quoted | set(_TAG.findall(segment))
         unused = (name for number in count(1) if (name := f"<x{number}/>") not in taken)
-        stretches: list[tuple[str, int, int]] = []
+        stretches: list[Stretch] = []
         for piece in pieces:
             if piece.kind is not Kind.TEXT:
                 tag = segment[piece.start : piece.end]

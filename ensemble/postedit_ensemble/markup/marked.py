@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from postedit import markup
-from postedit.markup import Escaper, Flow, Format, Kind, Piece
+from postedit.markup import Escaper, Flow, Format, Kind, Piece, Rewriter
 from postedit.results import Link
 from postedit_ensemble.markup import plain
 from postedit_ensemble.markup.views import View
-from postedit_ensemble.markup.writing import Output
+from postedit_ensemble.markup.writing import write_target
 from postedit_ensemble.text.sentences import sentence_spans
 
 
@@ -40,35 +40,14 @@ class Marked:
 
     def write(self, targets: Sequence[str], links: Sequence[Sequence[Link]]) -> tuple[str, list[Written]]:
         """The whole target text, and each sentence's place in it. Targets and links are those of the plain texts."""
-        output, written = Output(), dict[int, Written]()
-        drafts = list(zip(self.sentences, targets, links, strict=True))
-        starts = [sentence.start for sentence in self.sentences]
+        drafts, written = list(zip(self.sentences, targets, links, strict=True)), dict[int, Written]()
 
-        def copy(start: int, end: int) -> None:
-            index = bisect_left(starts, start)
-            while index < len(starts) and starts[index] < end:
-                if index in written:  # it is the one that is being written
-                    index += 1
-                    continue
-                output.add(self.text[start : starts[index]])
-                translate(index)
-                start = self.sentences[index].end
-                index = bisect_left(starts, start)
-            output.add(self.text[start:end])
+        def write(index: int) -> None:
+            written[index] = _write(output, *drafts[index])
 
-        def translate(index: int) -> None:
-            (sentence, target, own), origin = drafts[index], output.length
-            written[index] = Written(origin, origin, View([]))
-            (before, after), pieces = sentence.margins, sentence.pieces
-            shifted = [_shifted(link, len(before)) for link in own]
-            copy(sentence.start, pieces[0].start)
-            stretches = output.add_target(pieces, before + target + after, shifted, sentence.escape, copy)
-            copy(pieces[-1].end, sentence.end)
-            shown = [(text, start - origin, end - origin) for text, start, end in stretches if text]
-            written[index] = Written(origin, output.length, View(shown[len(before) : len(shown) - len(after)]))
-
-        copy(0, len(self.text))
-        return str(output), [written[index] for index in range(len(starts))]
+        output = Rewriter(self.text, [(sentence.start, sentence.end) for sentence in self.sentences], write)
+        output.copy(0, len(self.text))
+        return str(output), [written[index] for index in range(len(drafts))]
 
 
 def parse(text: str, format: Format, language: str) -> Marked:
@@ -76,6 +55,16 @@ def parse(text: str, format: Format, language: str) -> Marked:
     flows = markup.read(text, format, language).flows()
     sentences = [sentence for flow in flows for sentence in _sentences(text, flow, language)]
     return Marked(text, sorted(sentences, key=lambda sentence: sentence.start))
+
+
+def _write(output: Rewriter, sentence: Sentence, target: str, links: Sequence[Link]) -> Written:
+    (before, after), pieces, origin = sentence.margins, sentence.pieces, output.length
+    output.copy(sentence.start, pieces[0].start)
+    shifted = [_shifted(link, len(before)) for link in links]
+    stretches = write_target(output, pieces, before + target + after, shifted, sentence.escape)
+    output.copy(pieces[-1].end, sentence.end)
+    shown = [(text, start - origin, end - origin) for text, start, end in stretches if text]
+    return Written(origin, output.length, View(shown[len(before) : len(shown) - len(after)]))
 
 
 def _shifted(link: Link, by: int) -> Link:

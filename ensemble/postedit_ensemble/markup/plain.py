@@ -13,8 +13,8 @@ STAND_IN = regex.compile(r"\{\d++\}")  # a placeholder, so it is protected and t
 _UNNAMED = "{0}"
 _SHOWN = {Kind.KEPT: _UNNAMED, Kind.BREAK: "\n", Kind.BLOCK: "\n"}
 _AS_WORD = regex.compile(
-    r"""(?<=[\w,;:}]\s{1,9})(?=[\s.,;:!?)]) | (?<=\pL\s{1,9})\Z | (?<=(?<!\S)[("“\[])(?=[\s)"”\]])
-    | (?<!\S)(?=\s{1,9}\p{Ll})""",
+    r"""(?<=[\w,;:}]\s{1,9})(?=[\s.,;:!?)/'’-]) | (?<=\pL\s{1,9})\Z | (?<=(?<!\S)[("“'‘\[])(?=[\s)"”'’\]])
+    | (?<!\S)(?=\s{1,9}\p{Ll}|[,;:'’-])""",
     regex.VERBOSE,
 )
 _AS_GAP = regex.compile(r"(?<=[\p{Ll}\d.,:;!?)•–—])(?=\p{Lu})|(?<=[.:)])(?=\pL)")  # such as a tab
@@ -80,7 +80,7 @@ def _merged(pieces: list[Piece]) -> Iterator[Piece]:
         if last > index and not inside:
             is_seen = piece.name in ("i", "span") or any(p.kind is Kind.POINT for p in pieces[index:last])
             yield Piece(Kind.POINT if is_seen else Kind.NOTE, piece.start, pieces[last].end)
-        elif piece.name == "sup" and _EXPONENT.fullmatch(text, at[index], at[last]):
+        elif _EXPONENT.fullmatch(text, at[index], at[last]):
             yield Piece(Kind.KEPT, piece.start, pieces[last].end, _UNNAMED)
         elif inside.isspace():
             yield Piece(Kind.BREAK, piece.start, pieces[last].end, "\n" if "\n" in inside else " ")

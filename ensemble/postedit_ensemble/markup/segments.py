@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from postedit import markup
-from postedit.markup import Escaper, Format, Kind, Piece
+from postedit.markup import Escaper, Format, Kind, Piece, Rewriter
 from postedit.results import Link
 from postedit_ensemble.markup import plain
 from postedit_ensemble.markup.views import View
-from postedit_ensemble.markup.writing import Output
+from postedit_ensemble.markup.writing import write_target
 
 
 def plain_texts(segments: Sequence[tuple[str, str]], format: Format) -> list[View]:
@@ -19,8 +19,8 @@ def plain_texts(segments: Sequence[tuple[str, str]], format: Format) -> list[Vie
 def project(source: str, target: str, links: Sequence[Link], format: Format, language: str) -> str:
     """A plain target with the tags of its source. The links are from the source's plain text."""
     pieces = _pieces([(source, language)], format)[0]
-    output, escape = Output(), Escaper(source, pieces)
-    output.add_target(pieces, target, links, escape, lambda start, end: output.add(source[start:end]))
+    output = Rewriter(source, [], lambda _: None)
+    write_target(output, pieces, target, links, Escaper(source, pieces))
     return str(output)
 
 

@@ -6,9 +6,11 @@ from itertools import accumulate
 
 from postedit_ensemble.text.words import Span
 
+Stretch = tuple[str, int, int]
+
 
 class View:
-    def __init__(self, stretches: Iterable[tuple[str, int, int]]) -> None:
+    def __init__(self, stretches: Iterable[Stretch]) -> None:
         """Each stretch is a character, or a few that cannot be parted, with its span in the marked text."""
         rows = [row for row in stretches if row[0]]
         self.text = "".join(text for text, _, _ in rows)
