@@ -34,6 +34,7 @@ def texts(text, format="html"):
         ("<a href=/>Home</a> | <a href=/b>About <b>us</b></a>", ["Home", "About us"]),
         ("<a href=/>Home</a> or <a href=/b>away</a>", ["Home or away"]),
         ("<script src=a /><p>Yes<script src=b />no</script>", ["Yes"]),
+        ("<img alt='a&copy=1 &notes &copy b'>", ["a&copy=1 &notes © b"]),
         ("Cut <b title='off", ["Cut"]),
         ("<font>" * 2000 + "Old", ["Old"]),
     ],
@@ -116,6 +117,16 @@ def test_a_script_past_the_limit_is_not_sent():
     assert "".join(part.result(Translation(part.request, [], {})).text for part in parts) == html
 
 
-def test_a_block_past_the_limit_is_refused():
-    with pytest.raises(InvalidInput, match=r"from character 13 on .* no end of a block .* the limit is 100"):
+@pytest.mark.parametrize(
+    ("format", "item"),
+    [("html", "This <b>ends. Not</b> here. "), ("html", "This <b>a<br>b</b><br>"), ("xml", "This &amp; that\n")],
+)
+def test_a_long_block_is_cut_after_sentences_or_lines_outside_its_pairs(format, item):
+    parts = split(f"<p>{item * 20}</p>", format, "en", 60, 100)
+    assert "".join(part.text for part in parts) == f"<p>{item * 20}</p>"
+    assert {part.request[:7] for part in parts if part.has_text} == {"<p>This"}
+
+
+def test_a_block_with_no_place_to_cut_is_refused():
+    with pytest.raises(InvalidInput, match=r"from character 13 on .* no end of a block.* the limit is 100"):
         split("<p>One</p><p>" + "word " * 30, "html", "en", 50, 100)

@@ -4,23 +4,30 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 from html.entities import html5
+from typing import Literal
 
-from postedit.markup.pieces import Format, Kind, Piece
+from postedit.markup.pieces import Kind, Piece
 
 CDATA_START, CDATA_END = "<![CDATA[", "]]>"
 _HTML_REFERENCE = r"&(?:#[0-9]++|#[xX][0-9a-fA-F]++|[a-zA-Z][a-zA-Z0-9]{1,31});?"
-_HTML_SPACE = r"[ \t\n\r\f]{2,}|[\t\n\r\f]"
-_REFERENCES = {"html": re.compile(_HTML_REFERENCE), "xml": re.compile(r"&(?:#[0-9]+|#x[0-9a-fA-F]+|[a-z]{2,4});")}
-_COLLAPSING = re.compile(f"{_HTML_REFERENCE}|{_HTML_SPACE}")
+Place = Literal["xml", "html", "preformatted", "attribute"]
+_SPECIAL: dict[Place, re.Pattern[str]] = {
+    "xml": re.compile(r"&(?:#[0-9]+|#x[0-9a-fA-F]+|[a-z]{2,4});"),
+    "html": re.compile(rf"{_HTML_REFERENCE}|[ \t\n\r\f]{{2,}}|[\t\n\r\f]"),
+    "preformatted": re.compile(_HTML_REFERENCE),
+    "attribute": re.compile(_HTML_REFERENCE),
+}
 _RESERVED = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 _DELIMITING = {'"': {'"': "&quot;"}, "'": {"'": "&#39;"}, " ": {c: f"&#{ord(c)};" for c in " \t\n\r\f\"'=`"}}
 
 
-def text_pieces(text: str, start: int, end: int, format: Format, collapse: bool = False) -> Iterator[Piece]:
+def text_pieces(text: str, start: int, end: int, place: Place) -> Iterator[Piece]:
     """Each reference, and each run of white space that is collapsed, is a piece of its own."""
-    for match in (_COLLAPSING if collapse else _REFERENCES[format]).finditer(text, start, end):
-        spelt, meant = _reference(match[0], format) if match[0][0] == "&" else (match[0], " ")
-        if spelt:
+    for match in _SPECIAL[place].finditer(text, start, end):
+        spelt, meant = _reference(match[0], place) if match[0][0] == "&" else (match[0], " ")
+        following = text[match.start() + len(spelt) : match.start() + len(spelt) + 1]
+        is_query = place == "attribute" and spelt[1:].isalnum() and (following == "=" or following.isalnum())
+        if spelt and not is_query:  # as in ?a=1&copy=2
             if start < match.start():
                 yield Piece(Kind.TEXT, start, match.start(), text[start : match.start()])
             start = match.start() + len(spelt)
@@ -29,14 +36,14 @@ def text_pieces(text: str, start: int, end: int, format: Format, collapse: bool 
         yield Piece(Kind.TEXT, start, end, text[start:end])
 
 
-def _reference(found: str, format: Format) -> tuple[str, str]:
+def _reference(found: str, place: Place) -> tuple[str, str]:
     """The start of `found` that is a reference, and its meaning. Browsers take some with no semicolon."""
     if found[1] != "#":
         name = next((found[1:end] for end in range(len(found), 2, -1) if found[1:end] in html5), None)
         return (f"&{name}", html5[name]) if name else ("", "")
     digits, base = found.strip("&#xX;").lstrip("0")[:8] or "0", 16 if found[2] in "xX" else 10
     code = int(digits, base)
-    return found, chr(code) if format == "xml" and code < 0xD800 else html.unescape(f"&#{code};")
+    return found, chr(code) if place == "xml" and code < 0xD800 else html.unescape(f"&#{code};")
 
 
 class Escaper:

@@ -52,7 +52,7 @@ def _text(outline: Outline, text: str, token: Token) -> Iterator[Piece]:
         yield Piece(Kind.TEXT, token.start, token.end)
         return
     collapse = outline.top.is_ordinary or all(element.name != "pre" for element in outline.top.lineage())
-    for piece in text_pieces(text, token.start, token.end, "html", collapse):
+    for piece in text_pieces(text, token.start, token.end, "html" if collapse else "preformatted"):
         if collapse and piece.start == token.start and piece.text.startswith(" ") and _ends_in_space(outline.pieces):
             end = piece.end if piece.text == " " else piece.start + 1
             yield Piece(Kind.TEXT, piece.start, end)
@@ -84,7 +84,7 @@ def _start(outline: Outline, text: str, token: Token, language: str) -> None:
     if (parent.is_wanted if asked is None else asked) and not is_foreign:
         for key in elements.text_attributes(name, values) & values.keys():
             found = token.attributes[key]
-            pieces = text_pieces(text, *found.span, "html")
+            pieces = text_pieces(text, *found.span, "attribute")
             outline.attributes.append(Flow(list(pieces), found.quote))
     is_block, is_wanted = name in elements.BLOCKS, parent.is_wanted and name not in elements.UNTRANSLATED_HTML
     element = Element(name, parent, is_block, is_wanted if asked is None else asked, is_foreign, depth=parent.depth + 1)

@@ -37,6 +37,7 @@ class Outline:
         self.attributes: list[Flow] = []
         self.languages: list[tuple[int, int]] = []  # the values of `lang` on elements that are translated
         self.cuts: list[tuple[int, Element]] = []  # where no flow is under way, and in which element
+        self.prose: list[tuple[Piece, Element]] = []  # text that is in no inline element, and its block
         self.top = Element("", None)
         self._untranslated: tuple[Element, int] | None = None  # an inline element so far, and its first piece
         self._between_flows = True
@@ -87,6 +88,9 @@ class Outline:
             self.add([Piece(Kind.BLOCK if is_edge else Kind.CLOSE, start, end, name=element.name)])
 
     def _append(self, piece: Piece) -> None:
+        is_cdata = self.pieces and self.pieces[-1].name == CDATA_START
+        if piece.kind is Kind.TEXT and self.top.is_block and self.top.is_ordinary and not is_cdata:
+            self.prose.append((piece, self.top))
         self.pieces.append(piece)
         if not self._untranslated:
             is_blank = piece.kind is Kind.NOTE or (piece.kind is Kind.TEXT and not piece.text.strip())
