@@ -7,6 +7,7 @@ from pathlib import PurePath
 from postedit import InvalidInput
 from postedit_workbench.documents import limits
 from postedit_workbench.documents.docx import Docx
+from postedit_workbench.documents.html import Html
 from postedit_workbench.documents.limits import MAX_FILE
 from postedit_workbench.documents.model import Document, Target, Unit, naming
 from postedit_workbench.documents.text import Text
@@ -15,17 +16,10 @@ from postedit_workbench.documents.xliff.export import as_xliff
 
 __all__ = ["MAX_FILE", "Document", "Target", "Unit", "as_xliff", "read"]
 
-
-def _html(data: bytes) -> Document:
-    from postedit_workbench.documents.html import Html
-
-    return Html(data)
-
-
 _FORMATS: dict[str, Callable[[bytes], Document]] = {
     **dict.fromkeys((".docx", ".docm", ".dotx", ".dotm"), Docx),
     **dict.fromkeys((".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff"), Xliff),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), _html),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), Html),
 }
 _STRUCTURED = {".json", ".po", ".pot", ".resx", ".tmx", ".xml", ".yaml", ".yml"}  # as prose, they would be ruined
 _XLIFF = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s++|<[?!][^>]*+>)*+<xliff\s")
