@@ -6,8 +6,17 @@ extra=$1
 preflight=workbench/postedit_workbench/preflight.py
 stamp="$(pwd) $(cat pyproject.toml requirements.lock | cksum)"
 
+# The workbench's tests drive the machine's Chromium, and run axe-core in it.
+finish() {
+    [ "$extra" = dev ] || exit 0
+    [ -f .venv/node_modules/axe-core/axe.min.js ] ||
+        npm install --silent --no-save --ignore-scripts --prefix .venv axe-core@4.14.2 >&2 ||
+        echo "postedit: npm could not fetch axe-core, so the accessibility tests will be skipped" >&2
+    exit 0
+}
+
 for done in "$extra" dev; do
-    if [ -x .venv/bin/python ] && [ "$(cat ".venv/installed-$done" 2>/dev/null)" = "$stamp" ]; then exit 0; fi
+    if [ -x .venv/bin/python ] && [ "$(cat ".venv/installed-$done" 2>/dev/null)" = "$stamp" ]; then finish; fi
 done
 
 # Makes .venv with the first of these that Triton can embed and that brings pip.
@@ -54,3 +63,4 @@ fi
 echo "Installing postedit[$extra] into .venv/" >&2
 .venv/bin/python -m pip install --disable-pip-version-check --constraint requirements.lock --editable ".[$extra]"
 echo "$stamp" >".venv/installed-$extra"
+finish

@@ -1,7 +1,6 @@
 """Starts and stops the embedded Triton."""
 
 import contextlib
-import ctypes
 import http.client
 import importlib.util
 import os
@@ -24,7 +23,8 @@ from postedit_workbench import preflight
 HOST = "127.0.0.1"
 _ADMIN_APIS = "model-repository,shared-memory,logging,trace"
 _START_SECONDS, _DRAIN_SECONDS = 600, 20
-_PR_SET_PDEATHSIG = 1
+# Triton ends when its parent does (prctl's 1 is PR_SET_PDEATHSIG). A preexec_fn is unsafe beside gRPC's threads.
+_DIES_WITH_PARENT = "import ctypes, os, sys; ctypes.CDLL(None).prctl(1, 15); os.execv(sys.argv[1], sys.argv[1:])"
 _ONNX_BACKEND = """\
 from postedit_ensemble.triton import OnnxModel as TritonPythonModel
 """
@@ -38,10 +38,14 @@ class Ports:
     grpc: int = 8001
     metrics: int = 8002
 
+    @property
+    def grpc_url(self) -> str:
+        return f"{HOST}:{self.grpc}"
+
     def claimed(self) -> "Ports":
         """Checks that each is free. 0 becomes any free port."""
         with contextlib.ExitStack() as stack:
-            return Ports(*(stack.enter_context(_listen(port)).getsockname()[1] for port in astuple(self)))
+            return Ports(*(stack.enter_context(listen(port)).getsockname()[1] for port in astuple(self)))
 
 
 ANY_PORTS = Ports(0, 0, 0)
@@ -55,7 +59,7 @@ class Server:
 
     @property
     def grpc_url(self) -> str:
-        return f"{HOST}:{self.ports.grpc}"
+        return self.ports.grpc_url
 
     @property
     def http_url(self) -> str:
@@ -88,15 +92,14 @@ def serve(models: Path, ports: Ports = ANY_PORTS) -> Iterator[Server]:
         tempfile.TemporaryDirectory(prefix="postedit-") as name,
         (Path(name) / "triton.log").open("wb") as log,
     ):
-        folder, libc = Path(name), ctypes.CDLL(None)
+        folder = Path(name)
         process = subprocess.Popen(
-            _command(models, ports, folder),
+            [sys.executable, "-I", "-c", _DIES_WITH_PARENT, *_command(models, ports, folder)],
             env=_environment(),
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
             start_new_session=True,  # Ctrl-C would otherwise kill the stubs before Triton can drain them
-            preexec_fn=lambda: libc.prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
         )
         try:
             server = Server(ports, process, Path(log.name))
@@ -106,16 +109,17 @@ def serve(models: Path, ports: Ports = ANY_PORTS) -> Iterator[Server]:
             _stop(process, folder.name)
 
 
+def listen(port: int, host: str = HOST) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = os.strerror(error.errno).lower() if error.errno and error.errno > 0 else "no such address"
+        raise Unavailable(f"cannot listen on port {port}{'' if host == HOST else f' of {host}'}: {cause}") from None
+
+
 def _require(faults: list[str]) -> None:
     if faults:
         raise Unavailable(preflight.complaint(faults))
-
-
-def _listen(port: int) -> socket.socket:
-    try:
-        return socket.create_server((HOST, port))
-    except OSError as error:
-        raise Unavailable(f"cannot listen on port {port}: {os.strerror(error.errno or 0).lower()}") from None
 
 
 def _triton_folder() -> Path:

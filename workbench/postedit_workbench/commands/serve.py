@@ -1,43 +1,106 @@
-from typing import Annotated
+import contextlib
+import threading
+import time
+from pathlib import Path
+from typing import Annotated, NoReturn
 
 import typer
 
-from postedit import Client
+from postedit import Client, Unavailable
 from postedit_workbench import marks, server, session
 
 _SAMPLE = "The pump stopped at 4 a.m. in Austria. The night shift did not bat an eye."
+_RESTART_PAUSE = 5  # seconds
 
 
 def serve(
     mt_model: session.MtModels = None,
     adapters: session.Adapters = None,
+    port: Annotated[int, typer.Option(envvar="POSTEDIT_PORT", min=0, max=65535, help="The workbench's.")] = 8080,
+    host: Annotated[
+        str, typer.Option(envvar="POSTEDIT_HOST", help="The workbench's address. Any but loopback needs an API key.")
+    ] = server.HOST,
+    api_key: Annotated[
+        str | None, typer.Option(envvar="POSTEDIT_API_KEY", help="Guards the workbench's page and API.")
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(envvar="POSTEDIT_ALLOW_HOST", help="A name under which the workbench is reached. Repeatable."),
+    ] = None,
+    store: Annotated[
+        Path | None,
+        typer.Option(envvar="POSTEDIT_STORE", file_okay=False, help="The documents' folder, if not the user's own."),
+    ] = None,
+    triton_url: Annotated[
+        str | None, typer.Option(envvar="POSTEDIT_TRITON_URL", help="Serve the workbench alone, on this Triton.")
+    ] = None,
+    pair: Annotated[
+        list[str] | None,
+        typer.Option(envvar="POSTEDIT_PAIR", help="A pair for the page to offer, such as en-fr. Repeatable."),
+    ] = None,
     http_port: Annotated[int, typer.Option(envvar="POSTEDIT_HTTP_PORT", min=0, max=65535)] = server.Ports.http,
     grpc_port: Annotated[int, typer.Option(envvar="POSTEDIT_GRPC_PORT", min=0, max=65535)] = server.Ports.grpc,
     metrics_port: Annotated[int, typer.Option(envvar="POSTEDIT_METRICS_PORT", min=0, max=65535)] = server.Ports.metrics,
 ) -> None:
-    """Serve on loopback until Ctrl-C, building the models first if need be. Port 0 is any free one."""
+    """Serve the workbench and Triton until Ctrl-C, building the models first if need be. Port 0 is any free one."""
+    from postedit_workbench.store import Store, default_folder
+    from postedit_workbench.web import app, guard
+
+    if triton_url and (mt_model or adapters):
+        raise typer.BadParameter("the server at --triton-url has its own models")
+    access = guard.Access(host, api_key, tuple(allow_host or ()))
     ports = server.Ports(http_port, grpc_port, metrics_port)
-    ports.claimed()  # before a build that takes minutes
-    models = session.repository(mt_model, adapters)
-    pairs = sorted(folder.name for folder in models.glob("mt/1/*-*"))
-    session.messages.print("Starting Triton…")
-    with server.serve(models, ports) as running:
-        show = session.results.print
-        if "en-de" in pairs:
-            with Client(running.grpc_url) as client:
-                for segment in client.translate(_SAMPLE).segments:
-                    show("\n", marks.report("", segment, bool(session.results.color_system)), sep="")
-        show(f"\nServing {', '.join(pairs)}. Ctrl-C stops it.", style="bold")
-        show(f"  gRPC     {running.grpc_url}\n  HTTP     {running.http_url}")
-        show(f"  metrics  http://{server.HOST}:{running.ports.metrics}/metrics\n  log      {running.log}")
+    if not triton_url:
+        ports.claimed()  # before a build that takes minutes
+    with (
+        server.listen(port, host) as listener,
+        contextlib.closing(Store(store or default_folder())) as documents,
+    ):
+        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        workbench = f"  workbench  {address}\n  store      {documents.path}"
         try:
-            running.process.wait()
+            if triton_url:
+                with app.served(app.application(documents, triton_url, pair or ["en-de"], access), listener):
+                    session.results.print(f"Serving the workbench. Ctrl-C stops it.\n{workbench}")
+                    threading.Event().wait()
+            models, ports = session.repository(mt_model, adapters), ports.claimed()
+            pairs = sorted(folder.name for folder in models.glob("mt/1/*-*"))
+            with app.served(app.application(documents, ports.grpc_url, pair or pairs, access), listener):
+                _run_triton(models, ports, pairs, workbench)
         except KeyboardInterrupt:
-            session.messages.print("Stopping…")
-            return
-        raise running.failure()
+            session.messages.print("Stopped.")
 
 
 def export(mt_model: session.MtModels = None, adapters: session.Adapters = None) -> None:
     """Download and export the models, and print the folder of the Triton model repository."""
     print(session.repository(mt_model, adapters))
+
+
+def _run_triton(models: Path, ports: server.Ports, pairs: list[str], workbench: str) -> NoReturn:
+    """Once it has served, a Triton that stops is started again, and people go on typing meanwhile."""
+    has_served = False
+    while True:
+        session.messages.print("Starting Triton…")
+        try:
+            with server.serve(models, ports) as running:
+                if not has_served:
+                    _announce(running, pairs, workbench)
+                has_served = True
+                running.process.wait()
+                raise running.failure()
+        except Unavailable as error:
+            if not has_served:
+                raise
+            session.messages.print(marks.printable(f"postedit: {error}"), style="red")
+        time.sleep(_RESTART_PAUSE)
+
+
+def _announce(running: server.Server, pairs: list[str], workbench: str) -> None:
+    show = session.results.print
+    if "en-de" in pairs:
+        with Client(running.grpc_url) as client:
+            for segment in client.translate(_SAMPLE).segments:
+                show("\n", marks.report("", segment, bool(session.results.color_system)), sep="")
+    show(f"\nServing {', '.join(pairs)}. Ctrl-C stops it.", style="bold")
+    show(f"{workbench}\n  gRPC       {running.grpc_url}\n  HTTP       {running.http_url}")
+    show(f"  metrics    http://{server.HOST}:{running.ports.metrics}/metrics\n  log        {running.log}")

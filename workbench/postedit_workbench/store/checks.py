@@ -1,0 +1,100 @@
+"""What a target may not be, and the faults that can be seen in it without a model.
+
+A segment is a slice of its unit, so it may hold one half of a pair of tags.
+"""
+
+import hashlib
+import re
+from collections import Counter
+
+from postedit import InvalidInput, ProblemKind, wire
+from postedit_ensemble.text import numbers
+from postedit_workbench.documents import tagged
+from postedit_workbench.documents.model import base_language
+from postedit_workbench.store.records import Document, Problem, Segment
+
+MISSING_TAG, NOT_TRANSLATED = "missing_tag", "not_translated"
+MAX_TARGET = wire.MAX_REQUEST  # characters
+
+_TAG = re.compile(r"</?g\d+>|<(?:x|br)\d+/>")
+_STRAY = re.compile(r"[<>]|&(?!amp;|lt;|gt;)")
+_NAME = re.compile(r"(?<=[</])(?:g|x|br)\d+(?=/?>)")
+_CUT_OFF = re.compile(r"(?:<[/\w]*|&\w*)\Z")
+_DIGITS = re.compile(r"\d+")
+
+
+def tags(text: str) -> list[str]:
+    return _TAG.findall(text)
+
+
+def without_tags(text: str) -> str:
+    return tagged.escape(tagged.plain(text))
+
+
+def whole(text: str) -> bool:
+    """Whether it has both halves of each of its pairs."""
+    return not _unpaired(text)
+
+
+def boundary(text: str, at: int) -> int:
+    """That offset, or the start of the tag or escape that it is inside."""
+    return cut.start() if (cut := _CUT_OFF.search(text, 0, at)) else at
+
+
+def check_text(name: str, text: str) -> None:
+    wire.check_texts(name, [text], MAX_TARGET)
+    if stray := _STRAY.search(_TAG.sub(" ", text)):
+        raise InvalidInput(f"the {name} has a {stray[0]} that is no part of a tag or an escape")
+
+
+def check_target(segment: Segment, target: str) -> None:
+    """Whatever passes keeps the segment's unit well formed."""
+    check_text("target", target)
+    if strangers := Counter(tags(target)) - Counter(set(tags(segment.source + segment.draft + segment.target))):
+        raise InvalidInput(f"the target has the tag {next(iter(strangers))} more often than its source")
+    if _unpaired(target) != _unpaired(segment.target):
+        raise InvalidInput("a pair of tags is broken, reversed or crosses another")
+
+
+def problems(document: Document, source: str, target: str) -> list[Problem]:
+    source_words, target_words = tagged.plain(source), tagged.plain(target)
+    if not target_words.strip():
+        return [Problem(ProblemKind.EMPTY)]
+    present = set(_NAME.findall(target))
+    missing = [name for name in dict.fromkeys(_NAME.findall(source)) if name not in present]
+    if base_language(document.source_lang) == "en":
+        absent, invented = numbers.compare(source_words, target_words, base_language(document.target_lang))
+        lost = [number.text for number in absent]
+        invented = [number for number in invented if number not in lost]  # only spelt the English way
+    else:
+        wanted, written = (Counter(_DIGITS.findall(words)) for words in (source_words, target_words))
+        lost, invented = list(wanted - written), list(written - wanted)
+    found = {MISSING_TAG: missing, ProblemKind.LOST_NUMBER: lost, ProblemKind.INVENTED_NUMBER: invented}
+    return [Problem(kind, text) for kind, texts in found.items() for text in texts]
+
+
+def pattern(source: str) -> bytes:
+    """The same for a source and its repetitions, whose tags may have other numbers."""
+    order: dict[str, int] = {}
+    renumbered = _NAME.sub(lambda name: f"{name[0][0]}{order.setdefault(name[0], len(order))}", source)
+    return hashlib.blake2b(renumbered.encode(), digest_size=16).digest()
+
+
+def repeated(model: Segment, repetition: Segment) -> str | None:
+    """The model's target with the repetition's tags, if it fits there."""
+    names = dict(zip(_NAME.findall(model.source), _NAME.findall(repetition.source), strict=True))
+    try:
+        check_target(repetition, target := _NAME.sub(lambda name: names[name[0]], model.target))
+    except (KeyError, InvalidInput):
+        return None
+    return target
+
+
+def _unpaired(text: str) -> list[str]:
+    halves: list[str] = []
+    for tag in tags(text):
+        if halves and tag == "</" + halves[-1][1:]:
+            halves.pop()
+        elif not tag.endswith("/>"):
+            halves.append(tag)
+    return halves

@@ -1,0 +1,222 @@
+"""The API behind the page. Its docstrings are the OpenAPI descriptions."""
+
+import asyncio
+import re
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Annotated, Literal
+from urllib.parse import quote
+
+import msgspec
+from fastapi import APIRouter, Body, Depends, Form, Path, Query, Request, Response, UploadFile
+from pydantic import BaseModel, Field
+
+from postedit import RED, YELLOW, Action, AsyncClient, Error, InvalidInput, Suggestion, wire
+from postedit.actions import MAX_ACTIONS
+from postedit_workbench import documents
+from postedit_workbench.store import Edit, Outcome, Store, checks, cutting
+from postedit_workbench.store.records import Analysis, Changes, Detail, Document, Problem, Progress
+from postedit_workbench.web.worker import Worker, is_passing, options
+
+MAX_SEGMENTS, MAX_NAME = 200, 255  # in one request; characters
+_PATIENCE, _PROBE = 120, 3  # seconds for a model's answer, and for learning whether a pair is served
+_LANGUAGE = r"^[A-Za-z]{2,8}([-_][A-Za-z0-9]{1,8}){0,4}$"
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Workbench:
+    store: Store
+    client: AsyncClient
+    worker: Worker
+    pairs: list[str]
+
+
+async def _workbench(request: Request) -> Workbench:
+    workbench: Workbench = request.state.workbench
+    return workbench
+
+
+Bench = Annotated[Workbench, Depends(_workbench)]
+Number = Annotated[int, Field(ge=0, lt=2**53)]
+Id = Annotated[int, Path(ge=0, lt=2**53)]
+Language = Annotated[str, Form(pattern=_LANGUAGE)]
+
+
+@dataclass(frozen=True)
+class Overview:
+    documents: list[Progress]
+    pairs: list[str]
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """From these probabilities of error on, a word or gap is doubtful, and probably wrong."""
+
+    yellow: float = YELLOW
+    red: float = RED
+
+
+@dataclass(frozen=True)
+class News(Changes):
+    stalled: bool  # segments wait for models that do not answer
+    thresholds: Thresholds
+
+
+@dataclass(frozen=True)
+class Refinement:
+    target: str
+    analysis: Analysis
+    problems: list[Problem]
+
+
+class Failure(BaseModel):
+    detail: str
+
+
+class SegmentEdit(BaseModel, extra="forbid"):
+    id: Number
+    version: Number
+    target: str
+    confirmed: bool = False
+
+
+class Join(BaseModel, extra="forbid"):
+    version: Number
+
+
+class Split(Join):
+    source_at: Number
+    target_at: Number
+
+
+class Selection(BaseModel, extra="forbid"):
+    target: str
+    start: Number
+    end: Number
+
+
+class Mark(BaseModel, extra="forbid"):
+    """`insert` takes `at`; the others take `start` and `end`, and `move` also `to`."""
+
+    action: Literal["substitute", "delete", "insert", "move"]
+    start: Number | None = None
+    end: Number | None = None
+    at: Number | None = None
+    to: Number | None = None
+
+
+class Marks(BaseModel, extra="forbid"):
+    target: str
+    actions: Annotated[list[Mark], Field(max_length=MAX_ACTIONS)]
+    rejected: list[str] = []
+
+
+router = APIRouter(prefix="/api/documents", responses={"4XX": {"model": Failure}, "5XX": {"model": Failure}})
+
+
+@router.get("")
+def list_documents(bench: Bench) -> Overview:
+    """The documents with their progress, the last worked on first, and the language pairs to offer."""
+    return Overview(bench.store.documents(), bench.pairs)
+
+
+@router.post("", status_code=201)
+async def add_document(
+    bench: Bench,
+    file: UploadFile,
+    source_lang: Language = "en",
+    target_lang: Language = "de",
+    formality: Annotated[wire.Formality | None, Form()] = None,
+) -> Document:
+    """Keeps a file, and translates it in the background. An XLIFF's own languages come before those given here."""
+    name, data = _UNPRINTABLE.sub("", re.split(r"[/\\]", file.filename or "")[-1]) or "text.txt", await file.read()
+    if len(name) > MAX_NAME:
+        raise InvalidInput(f"the file's name has {len(name):,} characters; the limit is {MAX_NAME}")
+    content = await asyncio.to_thread(documents.read, name, data)
+    languages = content.source_lang or source_lang, content.target_lang or target_lang
+    try:
+        await bench.client.translate("", formality=formality, **options(*languages) | {"timeout": _PROBE})
+    except Error as error:
+        if not is_passing(error):
+            raise InvalidInput(f"{name}: {error}") from None
+    return await asyncio.to_thread(bench.store.create, name, data, content.units, *languages, formality)
+
+
+@router.get("/{key}")
+def read_document(bench: Bench, key: str, since: Annotated[Number, Query()] = 0) -> News:
+    """The segments that changed or went after the revision `since`: by default, all of them."""
+    return News(**vars(bench.store.changes(key, since)), stalled=bench.worker.stalled, thresholds=Thresholds())
+
+
+@router.delete("/{key}", status_code=204)
+def delete_document(bench: Bench, key: str) -> None:
+    """For good: its text is overwritten in the store."""
+    bench.store.delete(key)
+
+
+@router.get("/{key}/export", response_class=Response)
+def export_document(bench: Bench, key: str, format: Literal["original", "xliff"] = "original") -> Response:
+    """The file with its targets as they now are."""
+    document, data, segments = bench.store.contents(key)
+    content, path = documents.read(document.name, data), PurePath(document.name)
+    targets = cutting.targets(content.units, segments)
+    if format == "xliff":
+        name = f"{path.name}.{document.target_lang}.xlf"
+        data = documents.as_xliff(document.name, content.units, targets, document.source_lang, document.target_lang)
+    else:
+        name, data = f"{path.stem}.{document.target_lang}{path.suffix}", content.write(targets, document.target_lang)
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
+    return Response(data, media_type="application/octet-stream", headers={"Content-Disposition": disposition})
+
+
+@router.get("/{key}/segments")
+def read_segments(bench: Bench, key: str, id: Annotated[list[Number], Query(max_length=MAX_SEGMENTS)]) -> list[Detail]:
+    """These segments with their drafts, word estimates and alignment."""
+    return bench.store.details(key, id)
+
+
+@router.patch("/{key}/segments")
+def save_segments(
+    bench: Bench, key: str, edits: Annotated[list[SegmentEdit], Body(max_length=MAX_SEGMENTS)]
+) -> list[Outcome]:
+    """An outcome for each edit. `saved` means that it is on the disk; sending it again is safe.
+
+    `conflict` means that the segment is no longer at `version`, and `gone` that it was joined to another.
+    """
+    return bench.store.save(key, [Edit(**vars(edit)) for edit in edits])
+
+
+@router.post("/{key}/segments/{id}/join", status_code=204)
+def join_segments(bench: Bench, key: str, id: Id, join: Join) -> None:
+    """With the next segment of the same unit."""
+    bench.store.join(key, id, join.version)
+
+
+@router.post("/{key}/segments/{id}/split", status_code=204)
+def split_segment(bench: Bench, key: str, id: Id, split: Split) -> None:
+    """At an offset of the source and one of the target. A half with no target is translated afresh."""
+    bench.store.split(key, id, split.version, split.source_at, split.target_at)
+
+
+@router.post("/{key}/segments/{id}/suggest")
+async def suggest(bench: Bench, key: str, id: Id, selection: Selection) -> list[Suggestion]:
+    """Five things to put in a span of `target`, which need not be saved. An empty span inserts."""
+    document, segment = await asyncio.to_thread(bench.store.segment, key, id)
+    checks.check_text("target", selection.target)
+    pair = options(document.source_lang, document.target_lang) | {"timeout": _PATIENCE}
+    return await bench.client.suggest(segment.source, selection.target, selection.start, selection.end, **pair)
+
+
+@router.post("/{key}/segments/{id}/refine")
+async def refine(bench: Bench, key: str, id: Id, marks: Marks) -> Refinement:
+    """`target` with the marks applied, and with none of the `rejected` words. It saves nothing."""
+    document, segment = await asyncio.to_thread(bench.store.segment, key, id)
+    checks.check_text("target", marks.target)
+    try:
+        actions = msgspec.convert([mark.model_dump(exclude_none=True) for mark in marks.actions], list[Action])
+    except msgspec.ValidationError as error:
+        raise InvalidInput(f"bad actions: {error}".replace("$", "actions")) from None
+    pair = options(document.source_lang, document.target_lang) | {"timeout": _PATIENCE}
+    result = await bench.client.refine(segment.source, marks.target, actions, rejected=marks.rejected, **pair)
+    return Refinement(result.target, Analysis.of(result), [Problem(p.kind, p.text) for p in result.problems])
