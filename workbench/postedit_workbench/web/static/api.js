@@ -1,6 +1,6 @@
 // The server. It counts code points where this page counts UTF-16 units: `toPoints` and `fromPoints` convert.
 
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(message, status) {
     super(message);
     this.status = status;

@@ -27,7 +27,10 @@ export function commandsOf(desk, suggestions) {
   function confirm(segment) {
     if (segment.state === "pending") return notify("This segment has no translation yet.");
     segment.confirm(true);
-    goTo((next) => !next.confirmed, list.items.length < job.segments.length ? "All of these are confirmed." : "Every segment is confirmed.");
+    goTo(
+      (next) => !next.confirmed,
+      list.items.length < job.segments.length ? "All of these are confirmed." : "Every segment is confirmed.",
+    );
   }
 
   function nextDoubt(segment) {
@@ -67,14 +70,26 @@ export function commandsOf(desk, suggestions) {
       reopen: ["Take back a confirmation", ["Alt+U"], here((segment) => segment.confirm(false))],
       next: ["Next segment", ["Ctrl+ArrowDown"], () => step(1)],
       previous: ["Previous segment", ["Ctrl+ArrowUp"], () => step(-1)],
-      doubtful: ["Next doubtful segment", ["Alt+N"], () => goTo((next) => next.doubtful, "No doubtful segment is left.")],
+      doubtful: [
+        "Next doubtful segment",
+        ["Alt+N"],
+        () => goTo((next) => next.doubtful, "No doubtful segment is left."),
+      ],
       doubt: ["Next doubtful word or gap", ["Alt+W"], here(nextDoubt)],
       escape: ["Close, or leave the text", ["Escape"], escape],
     },
     Suggestions: {
       suggest: ["Suggest for the selection or gap", ["Alt+S"], here(() => suggestions.ask())],
-      pick: ["Take a suggestion", [..."12345"].map((digit) => `Alt+${digit}`), ({ code }) => suggestions.pick(code.at(-1) - 1)],
-      browse: ["Go through them", ["ArrowDown", "ArrowUp"], ({ key }) => suggestions.step(key === "ArrowDown" ? 1 : -1)],
+      pick: [
+        "Take a suggestion",
+        [..."12345"].map((digit) => `Alt+${digit}`),
+        ({ code }) => suggestions.pick(code.at(-1) - 1),
+      ],
+      browse: [
+        "Go through them",
+        ["ArrowDown", "ArrowUp"],
+        ({ key }) => suggestions.step(key === "ArrowDown" ? 1 : -1),
+      ],
       take: ["Take that one", ["Enter"], () => suggestions.pick()],
     },
     Marks: {

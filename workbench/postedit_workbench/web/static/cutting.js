@@ -26,7 +26,9 @@ export function split(desk) {
   const [inSource, inTarget] = [cuts(source), [...cuts(target), target.length]];
   if (!inSource.length) return notify("One word cannot be split.");
   const before = spans.filter((span) => span.kind === "link" && span.end <= selection.start);
-  const guess = before.length ? Math.max(...before.map((link) => link.source[1])) : (source.length * selection.start) / (target.length || 1);
+  const guess = before.length
+    ? Math.max(...before.map((link) => link.source[1]))
+    : (source.length * selection.start) / (target.length || 1);
   $("#split-source").replaceChildren(...choices("source_at", source, inSource, guess));
   $("#split-target").replaceChildren(...choices("target_at", target, inTarget, selection.start));
   $("#split form").onsubmit = ({ target: form, submitter }) => {
@@ -45,7 +47,12 @@ function choices(name, text, offsets, guess) {
   let points = 0;
   const pieces = offsets.map((offset, index) => {
     const words = text.slice(offsets[index - 1] ?? 0, offset);
-    const cut = element("input", { type: "radio", name, value: (points += [...words].length), checked: offset === best });
+    const cut = element("input", {
+      type: "radio",
+      name,
+      value: (points += [...words].length),
+      checked: offset === best,
+    });
     return element("label", {}, ...paint(words.trim()), cut);
   });
   return [...pieces, ...paint(text.slice(offsets.at(-1)))];

@@ -10,7 +10,8 @@ export function element(name, properties = {}, ...children) {
   return made;
 }
 
-export const button = (label, onclick, className = "") => element("button", { type: "button", onclick, className }, label);
+export const button = (label, onclick, className = "") =>
+  element("button", { type: "button", onclick, className }, label);
 
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 

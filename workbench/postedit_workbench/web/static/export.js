@@ -11,9 +11,12 @@ export async function review(desk) {
   const { job } = desk;
   await job.outbox.flush();
   await job.sync();
+  if (!job.document) return;
   const faults = (segment) => (segment.state === "pending" ? [{ kind: "empty" }] : segment.problems);
   const findings = job.segments.flatMap((segment) =>
-    faults(segment).filter(({ kind }) => SERIOUS.includes(kind)).map((problem) => [segment, problem]),
+    faults(segment)
+      .filter(({ kind }) => SERIOUS.includes(kind))
+      .map((problem) => [segment, problem]),
   );
   const items = findings.slice(0, LISTED).map(([segment, problem]) => {
     const visit = button(`Segment ${segment.number}`, () => {
@@ -26,7 +29,9 @@ export async function review(desk) {
   const [open, unsaved] = [job.segments.filter((segment) => !segment.confirmed).length, job.outbox.entries.size];
   $("#findings").replaceChildren(...items);
   $("#summary").textContent = [
-    findings.length ? `${count(findings.length, "thing")} to check.` : "No missing tags, changed numbers or empty targets.",
+    findings.length
+      ? `${count(findings.length, "thing")} to check.`
+      : "No missing tags, changed numbers or empty targets.",
     open ? `${count(open, "segment")} not confirmed.` : "Every segment is confirmed.",
   ].join(" ");
   $("#export .error").textContent = unsaved ? `The file will lack ${count(unsaved, "unsaved edit")}.` : "";

@@ -58,7 +58,9 @@ export class Finder {
   }
 
   replaceAll() {
-    const work = this.#desk.list.items.map((segment) => [segment, this.matches(segment.target)]).filter(([, found]) => found.length);
+    const work = this.#desk.list.items
+      .map((segment) => [segment, this.matches(segment.target)])
+      .filter(([, found]) => found.length);
     if (!work.length) return notify("No target has a match.");
     this.#undoings = work.map(([segment, found]) => {
       const { confirmed } = segment;
@@ -71,7 +73,10 @@ export class Finder {
       };
     });
     const undo = button("Undo", () => this.undoAll());
-    notify(`Made ${count(work.flatMap(([, found]) => found).length, "replacement")} in ${count(work.length, "segment")}.`, undo);
+    notify(
+      `Made ${count(work.flatMap(([, found]) => found).length, "replacement")} in ${count(work.length, "segment")}.`,
+      undo,
+    );
   }
 
   /** Takes back the last `replaceAll`, in each segment that has not changed since. */

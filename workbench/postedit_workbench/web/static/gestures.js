@@ -41,7 +41,8 @@ export function enableGestures(desk) {
       const carried = segment.marks.find((mark) => mark.kind === "move" && overlap(mark, first)) ?? first;
       strayed ||= Math.hypot(across, upright) > SLOP;
       claimed ||= strayed && across > upright;
-      if (!strayed) return slow ? { kind: "substitute", start: first.start, end: first.end } : { kind: "insert", ...caret(gap) };
+      if (!strayed)
+        return slow ? { kind: "substitute", start: first.start, end: first.end } : { kind: "insert", ...caret(gap) };
       if (slow || upright > first.box.height) return moved(segment, carried, gap);
       return { kind: "delete", start: Math.min(first.start, last.start), end: Math.max(first.end, last.end) };
     }
@@ -77,7 +78,11 @@ export function enableGestures(desk) {
     tap?.();
     tap = null;
   });
-  const keep = (event) => (claimed || event.target.matches(".target .chip")) && event.cancelable && event.preventDefault();
+  const keep = (event) =>
+    (claimed || event.target.matches(".target .chip")) && event.cancelable && event.preventDefault();
   $("#rows").addEventListener("touchmove", keep, { passive: false });
-  $("#rows").addEventListener("contextmenu", (event) => desk.marking && event.target.matches(".target") && event.preventDefault());
+  $("#rows").addEventListener(
+    "contextmenu",
+    (event) => desk.marking && event.target.matches(".target") && event.preventDefault(),
+  );
 }

@@ -27,7 +27,8 @@ async function add(files) {
   $("#new").ariaBusy = true;
   for (const file of files) {
     const form = new FormData();
-    for (const [name, value] of Object.entries({ file, source_lang, target_lang, formality })) if (value) form.set(name, value);
+    for (const [name, value] of Object.entries({ file, source_lang, target_lang, formality }))
+      if (value) form.set(name, value);
     try {
       const { id } = await call("POST", "", form);
       if (files.length === 1) location.assign(`/documents/${id}`);
@@ -53,20 +54,28 @@ function askToDelete({ id, name }) {
 
 function entry(item) {
   const { id, name, source_lang, target_lang, updated, segments, pending, confirmed } = item;
-  const progress = pending ? `Translating: ${pending} to go` : `${confirmed} of ${count(segments, "segment")} confirmed`;
+  const progress = pending
+    ? `Translating: ${pending} to go`
+    : `${confirmed} of ${count(segments, "segment")} confirmed`;
   return element(
     "li",
     {},
     element("a", { href: `/documents/${id}`, dir: "auto" }, name),
     element("small", {}, `${pairName(source_lang, target_lang)} · ${when.format(1000 * updated)}`),
     element("label", {}, element("progress", { max: segments, value: confirmed }), progress),
-    Object.assign(button("Delete", () => askToDelete(item), "quiet"), { ariaLabel: `Delete ${name}` }),
+    Object.assign(
+      button("Delete", () => askToDelete(item), "quiet"),
+      { ariaLabel: `Delete ${name}` },
+    ),
   );
 }
 
 async function list() {
   const { documents, pairs } = await call("GET", "");
-  if (!$("#pair").length) $("#pair").append(...pairs.map((pair) => new Option(pairName(...pair.split("-")), pair, pair === ADDRESSED, pair === ADDRESSED)));
+  if (!$("#pair").length)
+    $("#pair").append(
+      ...pairs.map((pair) => new Option(pairName(...pair.split("-")), pair, pair === ADDRESSED, pair === ADDRESSED)),
+    );
   $("#pair").onchange();
   fill($("#documents ul"), documents.map(entry));
   [$("#documents").hidden, $("#offer").hidden] = [!documents.length, documents.length > 0];
@@ -77,14 +86,21 @@ async function list() {
 $("#pair").onchange = () => ($("#formality").disabled = $("#pair").value !== ADDRESSED);
 $("#choose").onclick = () => $("#file").click();
 $("#file").onchange = ({ target }) => add([...target.files]).then(() => (target.value = ""));
-$("#sample").onclick = () => attempt(async () => add([new File([await (await fetch("/static/sample.html")).blob()], "Sample.html")]));
+$("#sample").onclick = () =>
+  attempt(async () => add([new File([await (await fetch("/static/sample.html")).blob()], "Sample.html")]));
 $("#new").onsubmit = (event) => {
   event.preventDefault();
   const text = $("#text").value;
-  const title = text.match(/[\p{L}\p{N}]+/gu)?.slice(0, 5).join(" ").slice(0, 60).toWellFormed();
+  const title = text
+    .match(/[\p{L}\p{N}]+/gu)
+    ?.slice(0, 5)
+    .join(" ")
+    .slice(0, 60)
+    .toWellFormed();
   add([new File([text], `${title ?? "Text"}.txt`)]);
 };
-$("#text").onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && $("#new").requestSubmit();
+$("#text").onkeydown = (event) =>
+  event.key === "Enter" && (event.ctrlKey || event.metaKey) && $("#new").requestSubmit();
 for (const type of ["dragover", "dragleave", "drop"]) {
   document.addEventListener(type, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;

@@ -87,8 +87,14 @@ export class Job extends EventTarget {
     try {
       const since = this.document?.revision ?? 0;
       const news = await call("GET", `${this.path}?since=${since}`, undefined, AbortSignal.timeout(PATIENCE));
-      Object.assign(this, { document: news.document, stalled: news.stalled, thresholds: news.thresholds, failure: null });
-      const reordered = news.removed.length || news.segments.some(({ id }) => (this.get(id)?.state ?? "pending") === "pending");
+      Object.assign(this, {
+        document: news.document,
+        stalled: news.stalled,
+        thresholds: news.thresholds,
+        failure: null,
+      });
+      const reordered =
+        news.removed.length || news.segments.some(({ id }) => (this.get(id)?.state ?? "pending") === "pending");
       for (const saved of news.segments) {
         if (this.get(saved.id)) this.#accept(saved);
         else this.#byId.set(saved.id, new Segment(this, saved));

@@ -9,7 +9,9 @@ const SHOWN = { ArrowDown: "↓", ArrowUp: "↑", Escape: "Esc", ...(MAC && { Ct
 export const shown = (chord) => chord.replace(/\w+/g, (name) => SHOWN[name] ?? name);
 
 function chordOf(event) {
-  const [control, alt, other] = MAC ? [event.metaKey, event.ctrlKey, event.altKey] : [event.ctrlKey, event.altKey, event.metaKey];
+  const [control, alt, other] = MAC
+    ? [event.metaKey, event.ctrlKey, event.altKey]
+    : [event.ctrlKey, event.altKey, event.metaKey];
   if (other) return null;
   if (!control && !alt && event.key.length === 1) return event.key;
   // Where a layout has no Latin letter or no plain digit on a key, the key's place counts.
@@ -32,7 +34,8 @@ export function bind(groups) {
   document.addEventListener("keydown", (event) => {
     if (!event.key || event.isComposing || $("dialog[open], :popover-open")) return;
     const chord = chordOf(event);
-    if (chords.has(chord) && !isTaken(chord, event.target) && chords.get(chord)(event) !== false) event.preventDefault();
+    if (chords.has(chord) && !isTaken(chord, event.target) && chords.get(chord)(event) !== false)
+      event.preventDefault();
   });
 
   for (const button of document.querySelectorAll("[data-command]")) {
@@ -50,8 +53,11 @@ export function bind(groups) {
 
   const entry = ([label, keys]) => {
     const names = keys.length > 2 ? [`${shown(keys[0])} … ${keys.at(-1).at(-1)}`] : keys.map(shown);
-    return keys.length ? [element("dt", {}, label), element("dd", {}, ...names.map((name) => element("kbd", {}, name)))] : [];
+    return keys.length
+      ? [element("dt", {}, label), element("dd", {}, ...names.map((name) => element("kbd", {}, name)))]
+      : [];
   };
-  const section = ([title, group]) => element("section", {}, element("h3", {}, title), element("dl", {}, ...Object.values(group).flatMap(entry)));
+  const section = ([title, group]) =>
+    element("section", {}, element("h3", {}, title), element("dl", {}, ...Object.values(group).flatMap(entry)));
   $("#keys").prepend(...Object.entries(groups).map(section));
 }

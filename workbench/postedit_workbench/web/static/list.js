@@ -87,7 +87,9 @@ export class List {
   /** Rows stand in the list's order, and one that stays is not moved, which would take its focus. */
   #populate() {
     const { scrollTop, clientHeight } = this.#scroller;
-    const wanted = new Set(this.items.slice(this.#indexAt(scrollTop - MARGIN), this.#indexAt(scrollTop + clientHeight + MARGIN) + 1));
+    const wanted = new Set(
+      this.items.slice(this.#indexAt(scrollTop - MARGIN), this.#indexAt(scrollTop + clientHeight + MARGIN) + 1),
+    );
     if (this.#indices.has(this.pinned)) wanted.add(this.pinned);
     for (const [item, row] of this.rows) if (!wanted.has(item) && this.rows.delete(item)) row.element.remove();
     const grew = this.rows.size < wanted.size;

@@ -49,13 +49,20 @@ export async function refine(job, segment) {
   const marks = segment.marks.filter(isComplete);
   if (!marks.length) return notify("Mark some words first: as wrong, missing, to delete or to move.");
   if (busy.has(segment)) return;
-  const replaced = marks.filter(({ kind }) => kind === "substitute").flatMap(({ start, end }) => words(target.slice(start, end)));
+  const replaced = marks
+    .filter(({ kind }) => kind === "substitute")
+    .flatMap(({ start, end }) => words(target.slice(start, end)));
   const rejected = [...new Set(replaced.flatMap(({ text }) => segment.offers.get(text) ?? []))].slice(-MAX_REJECTED);
-  const result = await whileBusy(segment, job.ask(segment, "refine", { target, actions: marks.map((mark) => action(mark, target)), rejected }));
+  const result = await whileBusy(
+    segment,
+    job.ask(segment, "refine", { target, actions: marks.map((mark) => action(mark, target)), rejected }),
+  );
   if (!result) return;
-  if (segment.target !== target || segment.source !== source) return notify("The text changed meanwhile, so it was not refined.");
+  if (segment.target !== target || segment.source !== source)
+    return notify("The text changed meanwhile, so it was not refined.");
   const now = segment.marks.filter(isComplete);
-  if (now.length !== marks.length || !now.every((mark, i) => same(mark, marks[i]))) return now.length && refine(job, segment);
+  if (now.length !== marks.length || !now.every((mark, i) => same(mark, marks[i])))
+    return now.length && refine(job, segment);
   const changes = changed(result.analysis, result.target, "Refined");
   for (const { start, end, old } of changes) {
     const earlier = [...rejected, untagged(old).trim()].filter(Boolean);

@@ -69,7 +69,7 @@ export class Outbox {
 
   async #drain() {
     try {
-      for (let edits; (edits = this.#batch()).length; ) {
+      for (let edits; (edits = this.#batch()).length;) {
         const outcomes = await call("PATCH", `/${this.#key}/segments`, edits, AbortSignal.timeout(PATIENCE));
         this.failure = null;
         outcomes.forEach((outcome, index) => this.#settle(edits[index].id, outcome));

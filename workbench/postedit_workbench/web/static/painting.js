@@ -8,15 +8,17 @@ export function paint(text, spans = [], meanings = {}) {
   const chips = new Map(tags(text).map((tag) => [tag.start, tag]));
   const edges = [...spans, ...chips.values()].flatMap(({ start, end }) => [start, end]);
   const cuts = [...new Set([0, ...edges, text.length])].sort((a, b) => a - b);
+  const starting = Map.groupBy(spans, ({ start }) => start);
   const nodes = [];
-  let done = 0;
+  let [open, done] = [[], 0];
   for (const [index, start] of cuts.entries()) {
+    const fresh = starting.get(start) ?? [];
+    open = [...open, ...fresh].filter(({ end }) => end > start);
     if (start < done) continue;
-    const signs = spans.filter((span) => span.start === start && span.end === start);
-    nodes.push(...signs.map(({ kind }) => element("span", { className: `sign ${kind}` })));
+    for (const { kind, end } of fresh) if (end === start) nodes.push(element("span", { className: `sign ${kind}` }));
     done = chips.get(start)?.end ?? cuts[index + 1] ?? start;
     if (chips.has(start)) nodes.push(chip(chips.get(start), meanings));
-    else if (start < done) nodes.push(stretch(text.slice(start, done), spans.filter((s) => s.start <= start && start < s.end)));
+    else if (start < done) nodes.push(stretch(text.slice(start, done), open));
   }
   return nodes;
 }
@@ -41,7 +43,7 @@ export function read(node) {
   return node.dataset?.tag ?? [...node.childNodes].map(read).join("");
 }
 
-export function offsetOf(field, node, offset) {
+function offsetOf(field, node, offset) {
   const before = new Range();
   before.setStart(field, 0);
   before.setEnd(node, offset);

@@ -22,11 +22,23 @@ export class Row {
     [this.#desk, this.segment] = [desk, segment];
     const { source_lang, target_lang } = desk.job.document;
     const common = { dir: "auto", translate: false };
-    this.field = element("div", { className: "target text", role: "textbox", tabIndex: 0, writingSuggestions: "false" });
+    this.field = element("div", {
+      className: "target text",
+      role: "textbox",
+      tabIndex: 0,
+      writingSuggestions: "false",
+    });
     Object.assign(this.#source, common, { lang: source_lang.replaceAll("_", "-") });
     Object.assign(this.field, common, { lang: target_lang.replaceAll("_", "-") });
     this.side = element("div", { className: "side" }, this.field, this.#notes);
-    this.element = element("div", { className: "row", role: "listitem" }, this.#number, this.#source, this.side, this.#verdict);
+    this.element = element(
+      "div",
+      { className: "row", role: "listitem" },
+      this.#number,
+      this.#source,
+      this.side,
+      this.#verdict,
+    );
     this.element.dataset.id = segment.id;
     this.update();
   }
@@ -40,8 +52,15 @@ export class Row {
     Object.assign(this.#number, { textContent: segment.number, title: segment.detail?.place ?? "" });
     const editable = marking ? "false" : "plaintext-only";
     if (field.contentEditable !== editable) field.contentEditable = editable;
-    Object.assign(field, { spellcheck: spelling, ariaLabel: `Target ${segment.number}`, ariaDescription: this.#spoken() });
-    fill(this.#source, paint(segment.source, [...(isActive ? heat(segment) : []), ...finder.matches(segment.source)], meanings));
+    Object.assign(field, {
+      spellcheck: spelling,
+      ariaLabel: `Target ${segment.number}`,
+      ariaDescription: this.#spoken(),
+    });
+    fill(
+      this.#source,
+      paint(segment.source, [...(isActive ? heat(segment) : []), ...finder.matches(segment.source)], meanings),
+    );
     if (!(isActive && composing)) this.#repaint(paint(segment.target, this.#spans(isActive), meanings));
     fill(this.#notes, [...this.#conflict(), ...problems(segment), ...changes(segment)]);
     fill(this.#verdict, verdict(segment));
@@ -50,7 +69,8 @@ export class Row {
   /** The browser reports a new selection late, so its own counts unless the segment's has just changed. */
   #repaint(nodes) {
     const { field, segment } = this;
-    const settled = document.activeElement === field && segment.selection === this.#selection && read(field) === segment.target;
+    const settled =
+      document.activeElement === field && segment.selection === this.#selection && read(field) === segment.target;
     const [selection, { direction }] = [(settled && selectionIn(field)) || segment.selection, getSelection()];
     this.#selection = segment.selection;
     if (fill(field, nodes)) this.select(selection, direction);
@@ -59,7 +79,10 @@ export class Row {
   select(selection, direction) {
     if (document.activeElement !== this.field || !this.field.isContentEditable) return;
     const range = rangeOf(this.field, selection);
-    const ends = [[range.startContainer, range.startOffset], [range.endContainer, range.endOffset]];
+    const ends = [
+      [range.startContainer, range.startOffset],
+      [range.endContainer, range.endOffset],
+    ];
     getSelection().setBaseAndExtent(...(direction === "backward" ? ends.reverse() : ends).flat());
   }
 
@@ -67,14 +90,18 @@ export class Row {
     const { spans, confirmed, selection, target } = this.segment;
     const shown = [...spans, ...this.preview].filter((span) => span.kind !== "link" && !(confirmed && isDoubt(span)));
     const landings = shown.filter((span) => span.to !== undefined).map(({ to }) => ({ kind: "landing", ...caret(to) }));
-    const picked = isActive && this.#desk.marking && selection.start < selection.end ? [{ kind: "picked", ...selection }] : [];
+    const picked =
+      isActive && this.#desk.marking && selection.start < selection.end ? [{ kind: "picked", ...selection }] : [];
     return [...shown, ...landings, ...picked, ...this.#desk.finder.matches(target)];
   }
 
   /** The underlines and marks, for a screen reader. */
   #spoken() {
     const { target, source } = this.segment;
-    const words = ({ start, end }) => plain(target.slice(start, end)) || `a word after ${plain(target.slice(0, start)).split(" ").at(-1)}`;
+    const words = ({ start, end }) =>
+      start < end
+        ? plain(target.slice(start, end))
+        : `a word after ${plain(target.slice(target.lastIndexOf(" ", start - 1) + 1, start))}`;
     return [plain(source), ...this.#spans(false).map((span) => `${span.kind}: ${words(span)}.`)].join(" ");
   }
 
@@ -87,9 +114,20 @@ export class Row {
         job.resolve(id, mine);
         this.field.focus();
       });
-    const cause = trouble.reason ? `Not saved: ${trouble.reason}. The saved text is:` : "Meanwhile, this was saved elsewhere:";
+    const cause = trouble.reason
+      ? `Not saved: ${trouble.reason}. The saved text is:`
+      : "Meanwhile, this was saved elsewhere:";
     const theirs = element("p", { className: "text", lang: this.field.lang }, ...paint(saved.target));
-    return [element("div", { className: "conflict" }, element("strong", {}, cause), theirs, choice("Keep mine", true), choice("Take theirs", false))];
+    return [
+      element(
+        "div",
+        { className: "conflict" },
+        element("strong", {}, cause),
+        theirs,
+        choice("Keep mine", true),
+        choice("Take theirs", false),
+      ),
+    ];
   }
 }
 
@@ -97,10 +135,15 @@ export class Row {
 function heat({ spans, selection, target }) {
   const words = widened(target, selection);
   const links = spans.filter((span) => span.kind === "link" && words && overlap(span, words));
-  return links.map(({ source: [start, end], weight }) => ({ kind: `heat heat${Math.ceil(3 * weight) || 1}`, start, end }));
+  return links.map(({ source: [start, end], weight }) => ({
+    kind: `heat heat${Math.ceil(3 * weight) || 1}`,
+    start,
+    end,
+  }));
 }
 
-const problems = (segment) => segment.problems.map((problem) => element("span", { className: "problem" }, describe(problem)));
+const problems = (segment) =>
+  segment.problems.map((problem) => element("span", { className: "problem" }, describe(problem)));
 
 function changes({ spans, target, confirmed }) {
   return spans

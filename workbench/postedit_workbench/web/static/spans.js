@@ -3,7 +3,7 @@
 import { fromPoints } from "./api.js";
 
 export const ESTIMATED = ["doubtful", "wrong", "link"];
-export const MARKS = ["substitute", "delete", "insert", "move"];
+const MARKS = ["substitute", "delete", "insert", "move"];
 
 export const isMark = (span) => MARKS.includes(span.kind);
 export const isDoubt = (span) => span.kind === "doubtful" || span.kind === "wrong";
@@ -12,12 +12,18 @@ export const isDoubt = (span) => span.kind === "doubtful" || span.kind === "wron
 export function estimated({ words, gaps, alignment }, source, target, { yellow, red }) {
   const [inSource, inTarget] = [source, target].map(fromPoints);
   const span = (start, end) => ({ start: inTarget(start), end: inTarget(end) });
-  const doubt = (error, ...where) => (error < yellow ? [] : { kind: error < red ? "doubtful" : "wrong", ...span(...where) });
+  const doubt = (error, ...where) =>
+    error < yellow ? [] : { kind: error < red ? "doubtful" : "wrong", ...span(...where) };
   const gap = (index) => words[index - 1]?.end ?? words[0]?.start ?? 0;
   return [
     ...words.flatMap((word) => doubt(word.error, word.start, word.end)),
     ...gaps.flatMap((error, index) => doubt(error, gap(index), gap(index))),
-    ...alignment.map((link) => ({ kind: "link", ...span(...link.target), source: link.source.map(inSource), weight: link.weight })),
+    ...alignment.map((link) => ({
+      kind: "link",
+      ...span(...link.target),
+      source: link.source.map(inSource),
+      weight: link.weight,
+    })),
   ];
 }
 
@@ -35,7 +41,8 @@ export function follow(spans, edit) {
   const adjoins = ({ start, end }) =>
     start === end
       ? edit.start <= start + 1 && start <= edit.end
-      : (edit.start === end && /^[\p{L}\p{N}]/u.test(edit.text)) || (edit.end === start && /[\p{L}\p{N}]$/u.test(edit.text));
+      : (edit.start === end && /^[\p{L}\p{N}]/u.test(edit.text)) ||
+        (edit.end === start && /[\p{L}\p{N}]$/u.test(edit.text));
   return spans
     .filter((span) => !(edit.start < span.end && span.start < edit.end) && !adjoins(span))
     .map((span) => {

@@ -90,8 +90,15 @@ export class Suggestions {
     const options = this.#edits.map(({ text }, index) => {
       const wording = plain(text).trim();
       const properties = { id: `suggestion${index}`, role: "option", ariaSelected: index === this.#chosen };
-      const label = wording ? element("span", { lang: this.#desk.row.field.lang }, wording) : element("em", {}, "Leave out");
-      return element("div", { ...properties, onclick: () => this.pick(index) }, label, element("kbd", { ariaHidden: true }, shown(`Alt+${index + 1}`)));
+      const label = wording
+        ? element("span", { lang: this.#desk.row.field.lang }, wording)
+        : element("em", {}, "Leave out");
+      return element(
+        "div",
+        { ...properties, onclick: () => this.pick(index) },
+        label,
+        element("kbd", { ariaHidden: true }, shown(`Alt+${index + 1}`)),
+      );
     });
     return element("div", { role: "listbox", ariaLabel: "Suggestions" }, ...options);
   }
@@ -102,9 +109,17 @@ export class Suggestions {
     if (!row) return;
     box.replaceChildren(content);
     row.side.append(Object.assign(box, { hidden: false }));
-    const [selected, field, main] = [rangeOf(row.field, active.selection), row.field, $("main")].map((it) => it.getBoundingClientRect());
-    box.style.setProperty("--left", `${Math.max(0, Math.min(selected.left - field.left, field.width - box.offsetWidth))}px`);
+    const [selected, field, main] = [rangeOf(row.field, active.selection), row.field, $("main")].map((it) =>
+      it.getBoundingClientRect(),
+    );
+    box.style.setProperty(
+      "--left",
+      `${Math.max(0, Math.min(selected.left - field.left, field.width - box.offsetWidth))}px`,
+    );
     box.style.setProperty("--top", `${field.height}px`);
-    box.classList.toggle("above", field.bottom + box.offsetHeight > main.bottom && field.top - box.offsetHeight > main.top);
+    box.classList.toggle(
+      "above",
+      field.bottom + box.offsetHeight > main.bottom && field.top - box.offsetHeight > main.top,
+    );
   }
 }

@@ -3,7 +3,8 @@
 
 const TAG = /<\/?(?:g|x|br)\d+\/?>/g;
 const CHARACTER = /<[^>]*>|&\w+;|./gsu;
-const WORD = /<[^>]*>|&\w+;|\p{RGI_Emoji}|[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}_]|[\-'’](?=[\p{L}\p{N}])|(?<=\d)[.,:](?=\d))*|\S/gv;
+const WORD =
+  /<[^>]*>|&\w+;|\p{RGI_Emoji}|[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}_]|[\-'’](?=[\p{L}\p{N}])|(?<=\d)[.,:](?=\d))*|\S/gv;
 
 export const escape = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 export const unescape = (text) => text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
@@ -28,11 +29,12 @@ export const overlap = (one, other) => one.start < other.end && other.start < on
 export function widened(text, { start, end }) {
   const all = words(text);
   const beside = all.filter((word) => word.start <= start && end <= word.end);
-  const touched = start < end ? all.filter((word) => overlap(word, { start, end })) : [beside.find(isWord) ?? beside[0]];
+  const touched =
+    start < end ? all.filter((word) => overlap(word, { start, end })) : [beside.find(isWord) ?? beside[0]];
   return touched[0] && { start: touched[0].start, end: touched.at(-1).end };
 }
 
-export const isWord = ({ text }) => /^[\p{L}\p{N}]/u.test(text);
+const isWord = ({ text }) => /^[\p{L}\p{N}]/u.test(text);
 
 /** The place between words that is nearest to an offset. */
 export function nearestGap(text, offset) {

@@ -35,8 +35,15 @@ export function place(segment, name) {
   const [first, last] = tags(segment.source).filter((tag) => tag.name === name);
   const { selection, target } = segment;
   const { start, end } = selection.start < selection.end ? selection : (widened(target, selection) ?? selection);
-  const placed = last ? [insertion(start, first.text), insertion(end, last.text)] : [insertion(selection.end, first.text)];
-  attempt(segment, [...tags(target).filter((tag) => tag.name === name).map(removal), ...placed]);
+  const placed = last
+    ? [insertion(start, first.text), insertion(end, last.text)]
+    : [insertion(selection.end, first.text)];
+  attempt(segment, [
+    ...tags(target)
+      .filter((tag) => tag.name === name)
+      .map(removal),
+    ...placed,
+  ]);
 }
 
 export function placeMissing(segment) {

@@ -25,7 +25,8 @@ export function enableTyping(desk) {
 
   on("beforeinput", (event, segment) => {
     followSelection();
-    if (/^(history|format|insertParagraph|insertLineBreak|insertFromDrop)/.test(event.inputType)) event.preventDefault();
+    if (/^(history|format|insertParagraph|insertLineBreak|insertFromDrop)/.test(event.inputType))
+      event.preventDefault();
     if (event.inputType === "historyUndo") segment.undo();
     if (event.inputType === "historyRedo") segment.redo();
   });
@@ -44,7 +45,10 @@ export function enableTyping(desk) {
   on("paste", (event, segment) => {
     event.preventDefault();
     followSelection();
-    const outside = event.clipboardData.getData("text/plain").toWellFormed().replace(/\p{Cc}+/gu, " ");
+    const outside = event.clipboardData
+      .getData("text/plain")
+      .toWellFormed()
+      .replace(/\p{Cc}+/gu, " ");
     write(segment, { ...segment.selection, text: event.clipboardData.getData(CLIPBOARD) || escape(outside) });
   });
   for (const type of ["copy", "cut"]) {

@@ -3,7 +3,10 @@
 import { $, count } from "./dom.js";
 import { STATES } from "./wording.js";
 
-const below = (limit) => ({ quality }) => quality !== null && quality < limit;
+const below =
+  (limit) =>
+  ({ quality }) =>
+    quality !== null && quality < limit;
 
 const FILTERS = {
   all: () => true,
