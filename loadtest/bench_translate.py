@@ -13,10 +13,12 @@ from sacrebleu import corpus_bleu
 from loadtest import peer
 from loadtest.peer import Layout
 from postedit import Client
+from postedit.async_client import TranslateOptions
 from postedit_ensemble.runtime import cores
 from postedit_export.corpora import parallel
 from postedit_workbench import session
 
+ALONE: TranslateOptions = {"context": False, "post_edit": False, "estimate": False, "align": False}
 _ROUNDS, _BULK, _SINGLE = 3, 1000, 40
 
 
@@ -62,7 +64,7 @@ def main(
 def _ours(client: Client, layout: Layout, beam: int, sources: list[str]) -> tuple[float, list[str]]:
     start = time.perf_counter()
     batches = [sources] if layout.batch else [[source] for source in sources]
-    targets = [result.text for batch in batches for result in client.translate(batch, beam=beam, estimate=False)]
+    targets = [result.text for batch in batches for result in client.translate(batch, **ALONE | {"beam": beam})]
     return time.perf_counter() - start, targets
 
 

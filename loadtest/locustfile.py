@@ -1,4 +1,4 @@
-"""A user who translates, estimates, asks for suggestions and refines, for each protocol. Every answer is checked.
+"""A user who calls each ensemble, for each protocol. Every answer is checked.
 
 Start it through loadtest.run: gRPC hangs under gevent's monkey patching, which has to be switched off.
 """
@@ -69,6 +69,27 @@ class Translator(User):
             return self._client.refine(source, target, [Substitute(0, 5)]).target == target.replace("Peter", "Anna")
 
         self._measure("refine", is_right)
+
+    @task
+    def post_edit(self) -> None:
+        count = random.randint(2, 99)
+        targets = [f"Wir haben {count} Stühle verkauft.", "Sie stehen jetzt in die Küche."]
+
+        def is_right() -> bool:
+            edited = [segment.target for segment in self._client.post_edit(targets)]
+            return edited == [targets[0], "Sie stehen jetzt in der Küche."]
+
+        self._measure("post_edit", is_right)
+
+    @task
+    def align(self) -> None:
+        count = random.randint(10, 99)
+        source, target = f"Anna sold {count} chairs.", f"{count} Stühle hat Anna verkauft."
+
+        def is_right() -> bool:
+            return ((10, 12), (0, 2)) in [(link.source, link.target) for link in self._client.align(source, target)]
+
+        self._measure("align", is_right)
 
     def _measure(self, name: str, is_right: Callable[[], bool]) -> None:
         def attempt() -> Exception | None:

@@ -4,10 +4,23 @@ from postedit.actions import Action, Delete, Insert, Move, Substitute
 from postedit.async_client import AsyncClient
 from postedit.client import Client
 from postedit.errors import Error, InvalidInput, Overloaded, Timeout, Unauthorized, Unavailable
-from postedit.results import RED, YELLOW, Change, Problem, ProblemKind, Segment, Suggestion, Translation, Word
+from postedit.results import (
+    RED,
+    SURE,
+    YELLOW,
+    Change,
+    Link,
+    Problem,
+    ProblemKind,
+    Segment,
+    Suggestion,
+    Translation,
+    Word,
+)
 
 __all__ = [
     "RED",
+    "SURE",
     "YELLOW",
     "Action",
     "AsyncClient",
@@ -17,6 +30,7 @@ __all__ = [
     "Error",
     "Insert",
     "InvalidInput",
+    "Link",
     "Move",
     "Overloaded",
     "Problem",

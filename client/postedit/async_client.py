@@ -4,26 +4,30 @@ import asyncio
 import itertools
 import random
 from collections.abc import Callable, Sequence
-from typing import Self, TypedDict, Unpack, overload
+from typing import Any, Self, TypedDict, Unpack, overload
 
 import msgspec
 
 from postedit import actions as marks
 from postedit import batching, transports, wire
 from postedit.errors import InvalidInput, Overloaded, Timeout, Unavailable
-from postedit.results import Segment, Suggestion, Translation
+from postedit.results import Alignment, Link, Segment, Suggestion, Translation
 
 DEFAULT_TIMEOUT, DEFAULT_RETRIES = 600.0, 4
 _IN_FLIGHT = 8  # requests of one call
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.2, 5.0
+_REPAIR = 4
+_NOTHING = batching.tail([])
 
 Texts = list[str] | tuple[str, ...]
+Context = wire.Previous | Sequence[wire.Previous] | None  # the second is for a list of separate items
 Progress = Callable[[float], object]
 
 
 class CallOptions(TypedDict, total=False):
     source_lang: str
     target_lang: str
+    format: wire.Format
     timeout: float | None  # seconds, for the whole call
     progress: Progress | None  # is told the share that is done
 
@@ -31,6 +35,15 @@ class CallOptions(TypedDict, total=False):
 class TranslateOptions(CallOptions, total=False):
     beam: int
     formality: wire.Formality | None
+    document: bool
+    previous: Context
+    context: bool
+    post_edit: bool
+    estimate: bool
+    align: bool
+
+
+class PostEditOptions(CallOptions, total=False):
     estimate: bool
 
 
@@ -67,11 +80,23 @@ class AsyncClient:
         self, text: str | Texts, **options: Unpack[TranslateOptions]
     ) -> Translation | list[Translation]:
         """Translates a text of any length, or each text of a list."""
-        texts = _listed("text", text)
+        texts, previous = _listed("text", text), options.pop("previous", None)
         wire.check_texts("text", texts)
-        parts = [batching.split(item) for item in texts]
-        columns = {"text": [part for item in parts for part in item]}
-        results = iter(await self._call("translate", columns, options, wire.TranslateOptions, Translation))
+        settings = _parsed(options, wire.TranslateOptions)
+        parts = []
+        for index, item in enumerate(texts):
+            with wire.naming(wire.item_name("text", index, texts)):
+                parts.append(batching.parts(item, settings))
+        documents = [[part.request for part in own] for own in parts]
+        requests = [request for document in documents for request in document]
+        contexts = _contexts(previous, None if settings.document or isinstance(text, str) else len(texts))
+        if settings.document:
+            groups, tails = _in_order([len(request) + 1 for request in requests], contexts[0], requests)
+        else:
+            whole = [([*context, *own], len(context)) for context, own in zip(contexts, documents, strict=True)]
+            groups, tails = None, [batching.tail(own, end) for own, first in whole for end in range(first, len(own))]
+        columns = {"text": requests} | (_context_column(tails) if settings.context else {})
+        results = iter(await self._call("translate", columns, options, settings, Translation, groups=groups))
         joined = [batching.join(item, [next(results) for _ in item]) for item in parts]
         return joined[0] if isinstance(text, str) else joined
 
@@ -83,21 +108,60 @@ class AsyncClient:
         self, source: str | Texts, target: str | Texts, **options: Unpack[CallOptions]
     ) -> Segment | list[Segment]:
         """Marks anyone's translation, or each of a list."""
-        columns = {"source": _listed("source", source), "target": _listed("target", target)}
-        if isinstance(source, str) != isinstance(target, str):
-            raise InvalidInput("source and target must be two strings or two lists")
-        wire.check_pairs(columns["source"], columns["target"])
-        results = await self._call("estimate", columns, options, wire.Options, Segment)
+        results = await self._call("estimate", _pairs(source, target), options, _parsed(options, wire.Options), Segment)
         return results[0] if isinstance(source, str) else results
+
+    @overload
+    async def align(self, source: str, target: str, **options: Unpack[CallOptions]) -> list[Link]: ...
+    @overload
+    async def align(self, source: Texts, target: Texts, **options: Unpack[CallOptions]) -> list[list[Link]]: ...
+    async def align(
+        self, source: str | Texts, target: str | Texts, **options: Unpack[CallOptions]
+    ) -> list[Link] | list[list[Link]]:
+        """Links the words of anyone's translation to those of its source, or of each of a list."""
+        results = await self._call("align", _pairs(source, target), options, _parsed(options, wire.Options), Alignment)
+        return results[0].links if isinstance(source, str) else [result.links for result in results]
+
+    @overload
+    async def score(
+        self, source: str, target: str, previous: Context = None, **options: Unpack[CallOptions]
+    ) -> float: ...
+    @overload
+    async def score(
+        self, source: Texts, target: Texts, previous: Context = None, **options: Unpack[CallOptions]
+    ) -> list[float]: ...
+    async def score(
+        self, source: str | Texts, target: str | Texts, previous: Context = None, **options: Unpack[CallOptions]
+    ) -> float | list[float]:
+        """The translation model's log-probability of that target, or of each of a list."""
+        columns = _pairs(source, target)
+        contexts = _contexts(previous, None if isinstance(source, str) else len(source))
+        columns |= _context_column([batching.tail(context) for context in contexts])
+        results = await self._call("align", columns, options, _parsed(options, wire.Options), Alignment)
+        return results[0].score if isinstance(source, str) else [result.score for result in results]
+
+    async def post_edit(
+        self, targets: Texts, sources: Texts | None = None, **options: Unpack[PostEditOptions]
+    ) -> list[Segment]:
+        """Repairs consecutive sentences of anyone's translation. Given their sources, it can do more."""
+        if isinstance(targets, str) or isinstance(sources, str):
+            raise InvalidInput("post_edit takes lists of consecutive sentences, not a string")
+        columns = _pairs([""] * len(_listed("target", targets)) if sources is None else sources, targets)
+        sizes = [sum(map(len, pair)) + 1 for pair in zip(*columns.values(), strict=True)]
+        # Repair takes far longer than its size says.
+        groups, tails = _in_order([size * (1 if sources is None else _REPAIR) for size in sizes], [], targets)
+        columns = ({"target": targets} if sources is None else columns) | _context_column(tails)
+        settings = _parsed(options, wire.PostEditOptions)
+        return await self._call("post_edit", columns, options, settings, Segment, groups=groups)
 
     async def suggest(
         self, source: str, target: str, start: int, end: int, k: int = wire.DEFAULT_K, **options: Unpack[CallOptions]
     ) -> list[Suggestion]:
         """Up to `k` things to put in the place of `target[start:end]`, the best first. An empty span inserts."""
-        selection = {"start": start, "end": end, "k": k}
-        wire.check_selection(source, target, wire.parse_options(selection, wire.SuggestOptions))
+        settings = _parsed(options, wire.SuggestOptions, start=start, end=end, k=k)
+        wire.check_selection(source, target, settings)
         columns = {"source": [source], "target": [target]}
-        return (await self._call("suggest", columns, options, wire.SuggestOptions, list[Suggestion], **selection))[0]
+        return (await self._call("suggest", columns, options, settings, list[Suggestion]))[0]
 
     async def refine(
         self,
@@ -113,27 +177,24 @@ class AsyncClient:
         marks.decode(encoded := marks.encode(actions), target)
         wire.check_rejected(offers := _listed("rejected", rejected))
         columns = {"source": [source], "target": [target], "actions": [encoded]}
-        shared = {"rejected": offers} if offers else None
-        return (await self._call("refine", columns, options, wire.RefineOptions, Segment, shared))[0]
+        shared, settings = {"rejected": offers} if offers else None, _parsed(options, wire.RefineOptions)
+        return (await self._call("refine", columns, options, settings, Segment, shared))[0]
 
     async def _call[Result](
         self,
         model: str,
         columns: transports.Columns,
         given: CallOptions,
-        accepted: type[wire.Options],
+        options: wire.Options,
         result: type[Result],
         shared: transports.Columns | None = None,
-        /,
-        **arguments: int,
+        groups: list[list[int]] | None = None,
     ) -> list[Result]:
         """Sends the items in requests of a good size, several at a time."""
-        sent = {name: value for name, value in given.items() if name not in ("timeout", "progress")}
-        options = wire.parse_options(sent | arguments, accepted)
         clock, timeout, progress = asyncio.get_running_loop().time, given.get("timeout"), given.get("progress")
         deadline = None if timeout is None else clock() + _seconds(timeout)
         sizes = [sum(map(len, item)) + 1 for item in zip(*columns.values(), strict=True)]
-        groups, results, size, done = batching.groups(sizes), {}, sum(sizes), 0
+        groups, results, size, done = groups or batching.groups(sizes), {}, sum(sizes), 0
         waiting = iter(groups)
 
         async def work() -> None:
@@ -184,6 +245,43 @@ def _listed(name: str, value: str | Texts) -> Sequence[str]:
     if not isinstance(value, str | list | tuple):
         raise InvalidInput(f"{name} must be a string or a list of strings, not {type(value).__name__}")
     return [value] if isinstance(value, str) else value
+
+
+def _parsed[Kind: wire.Options](given: CallOptions, kind: type[Kind], **arguments: int) -> Kind:
+    sent = {name: value for name, value in given.items() if name not in ("timeout", "progress")}
+    return wire.parse_options(sent | arguments, kind)
+
+
+def _pairs(source: str | Texts, target: str | Texts) -> dict[str, Sequence[str]]:
+    columns = {"source": _listed("source", source), "target": _listed("target", target)}
+    if isinstance(source, str) != isinstance(target, str):
+        raise InvalidInput("source and target must be two strings or two lists")
+    wire.check_pairs(columns["source"], columns["target"])
+    return columns
+
+
+def _contexts(previous: Any, documents: int | None) -> Sequence[wire.Previous]:
+    """One for each of a list of separate documents, or else the only one."""
+    if previous is None:
+        return [[]] * (1 if documents is None else documents)
+    if documents is not None and not (isinstance(previous, list | tuple) and len(previous) == documents):
+        raise InvalidInput(f"previous needs a list for each of the {documents:,} items, unless they are one document")
+    contexts: Sequence[wire.Previous] = [previous] if documents is None else previous
+    for context in contexts:
+        wire.check_previous(context)
+    return contexts
+
+
+def _in_order(sizes: list[int], context: wire.Previous, items: Sequence[str]) -> tuple[list[list[int]], list[str]]:
+    """The requests for consecutive items, and each item's `previous`. Only a request's first needs one."""
+    groups, whole, tails = batching.runs(sizes), [*context, *items], [_NOTHING] * len(items)
+    for first, *_ in groups:
+        tails[first] = batching.tail(whole, len(context) + first)
+    return groups, tails
+
+
+def _context_column(tails: list[str]) -> dict[str, Sequence[str]]:
+    return {"previous": tails} if any(tail != _NOTHING for tail in tails) else {}
 
 
 def _seconds(timeout: float) -> float:

@@ -1,14 +1,21 @@
 """How a long text is split, a long list grouped into requests, and the results joined again."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+import msgspec
+
+from postedit import markup
+from postedit.markup import Part
 from postedit.results import Translation
-from postedit.wire import MAX_REQUEST
+from postedit.wire import MAX_REQUEST, Options, Previous, context_size
 
 # Small enough that progress shows and the steps of an ensemble overlap; a few fill the server's batch.
 REQUEST_CHARACTERS, REQUEST_ITEMS = 6000, 128
+# Each part of a document has the end of the one before translated again for its context, so these are larger.
+PART_CHARACTERS, PART_ITEMS = 18_000, 384
+_TAIL_CHARACTERS, _TAIL_ITEMS = 30_000, 50  # far more than the four sentences that are read
 
 # The server ends a sentence at these whatever surrounds them, so cutting there changes no result.
 _SAFE_CUT = re.compile(r"\n[ \t\r]*\n|(?<=[a-z]{4}[.!?])[ \t\r]*\n")
@@ -16,12 +23,18 @@ _FORCED_CUTS = [re.compile(rf"(?s).*{cut}") for cut in (r"\n", r"[a-z]{4}[.!?] (
 FENCE = re.compile(r"^[\ufeff \t>]*(?:```+[^`\n]*|~~~ ?\w*\r?)$", re.MULTILINE)  # opens or closes a block of code
 
 
+def parts(text: str, options: Options) -> list[Part]:
+    """That join to `text`, each within the server's limit."""
+    if options.format == "text":
+        return [Part(part) for part in split(text)]
+    return markup.split(text, options.format, options.source_lang, PART_CHARACTERS, MAX_REQUEST)
+
+
 def split(text: str) -> list[str]:
-    """Parts that join to `text`, each within the server's limit."""
     parts: list[str] = []
     start = seen = fences = 0
     for cut in _SAFE_CUT.finditer(text):
-        if cut.end() - start >= REQUEST_CHARACTERS:
+        if cut.end() - start >= PART_CHARACTERS:
             fences += len(FENCE.findall(text, seen, cut.end()))
             seen = cut.end()
             if fences % 2 == 0:
@@ -43,10 +56,19 @@ def _within_limit(text: str) -> Iterator[str]:
 
 def groups(sizes: Sequence[int]) -> list[list[int]]:
     """The items of each request. The longest come first, so that the server does not end on one alone."""
+    return _filled(sorted(range(len(sizes)), key=lambda index: -sizes[index]), sizes, REQUEST_CHARACTERS, REQUEST_ITEMS)
+
+
+def runs(sizes: Sequence[int]) -> list[list[int]]:
+    """The same for items that must stay in order."""
+    return _filled(range(len(sizes)), sizes, PART_CHARACTERS, PART_ITEMS)
+
+
+def _filled(order: Iterable[int], sizes: Sequence[int], characters: int, items: int) -> list[list[int]]:
     requests: list[list[int]] = []
     filled = 0
-    for index in sorted(range(len(sizes)), key=lambda index: -sizes[index]):
-        if not requests or filled + sizes[index] > REQUEST_CHARACTERS or len(requests[-1]) == REQUEST_ITEMS:
+    for index in order:
+        if not requests or filled + sizes[index] > characters or len(requests[-1]) == items:
             requests.append([])
             filled = 0
         requests[-1].append(index)
@@ -54,7 +76,24 @@ def groups(sizes: Sequence[int]) -> list[list[int]]:
     return requests
 
 
-def join(parts: list[str], results: list[Translation]) -> Translation:
+def tail(previous: Previous, end: int | None = None) -> str:
+    """As much of `previous[:end]` as can matter to what follows, for the wire."""
+    kept: list[str | tuple[str, str]] = []
+    size = 0
+    for index in reversed(range(len(previous))[:end]):
+        if size >= _TAIL_CHARACTERS or len(kept) == _TAIL_ITEMS:
+            break
+        item = previous[index]
+        kept.append(item[size - MAX_REQUEST :] if isinstance(item, str) else item)
+        size += context_size(kept[-1:])
+    return msgspec.json.encode(kept[::-1]).decode()
+
+
+def join(parts: list[Part], answers: list[Translation]) -> Translation:
+    results = [
+        part.result(answer) if part.request != part.text else answer
+        for part, answer in zip(parts, answers, strict=True)
+    ]
     if len(results) == 1:
         return results[0]
     segments, source_start, target_start = [], 0, 0
@@ -63,7 +102,7 @@ def join(parts: list[str], results: list[Translation]) -> Translation:
             replace(s, source_start=s.source_start + source_start, target_start=s.target_start + target_start)
             for s in result.segments
         ]
-        source_start += len(part)
+        source_start += len(part.text)
         target_start += len(result.text)
     models = {job: revision for result in results for job, revision in result.models.items()}
     return Translation("".join(result.text for result in results), segments, models)

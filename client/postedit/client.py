@@ -12,12 +12,14 @@ from postedit.async_client import (
     DEFAULT_TIMEOUT,
     AsyncClient,
     CallOptions,
+    Context,
+    PostEditOptions,
     RefineOptions,
     Texts,
     TranslateOptions,
 )
 from postedit.errors import Error
-from postedit.results import Segment, Suggestion, Translation
+from postedit.results import Link, Segment, Suggestion, Translation
 from postedit.wire import DEFAULT_K, DEFAULT_URL
 
 
@@ -60,6 +62,30 @@ class Client:
     def estimate(self, source: Any, target: Any, **options: Unpack[CallOptions]) -> Any:
         """Marks anyone's translation, or each of a list."""
         return self._run(self._client.estimate(source, target, **options))
+
+    @overload
+    def align(self, source: str, target: str, **options: Unpack[CallOptions]) -> list[Link]: ...
+    @overload
+    def align(self, source: Texts, target: Texts, **options: Unpack[CallOptions]) -> list[list[Link]]: ...
+    def align(self, source: Any, target: Any, **options: Unpack[CallOptions]) -> Any:
+        """Links the words of anyone's translation to those of its source, or of each of a list."""
+        return self._run(self._client.align(source, target, **options))
+
+    @overload
+    def score(self, source: str, target: str, previous: Context = None, **options: Unpack[CallOptions]) -> float: ...
+    @overload
+    def score(
+        self, source: Texts, target: Texts, previous: Context = None, **options: Unpack[CallOptions]
+    ) -> list[float]: ...
+    def score(self, source: Any, target: Any, previous: Context = None, **options: Unpack[CallOptions]) -> Any:
+        """The translation model's log-probability of that target, or of each of a list."""
+        return self._run(self._client.score(source, target, previous, **options))
+
+    def post_edit(
+        self, targets: Texts, sources: Texts | None = None, **options: Unpack[PostEditOptions]
+    ) -> list[Segment]:
+        """Repairs consecutive sentences of anyone's translation. Given their sources, it can do more."""
+        return self._run(self._client.post_edit(targets, sources, **options))
 
     def suggest(
         self, source: str, target: str, start: int, end: int, k: int = DEFAULT_K, **options: Unpack[CallOptions]

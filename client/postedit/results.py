@@ -5,6 +5,7 @@ from enum import StrEnum
 
 # From these probabilities of error on, a word or gap is marked as doubtful and as probably wrong.
 YELLOW, RED = 0.3, 0.5
+SURE = 0.4  # links from this weight on make the best alignment
 
 
 @dataclass(frozen=True)
@@ -41,12 +42,22 @@ class Problem:
 
 @dataclass(frozen=True)
 class Change:
-    """`target[start:end]` stands where the target that was sent had `[old_start:old_end]`. Either may be empty."""
+    """`target[start:end]` stands where the draft had `[old_start:old_end]`. Either may be empty."""
 
     start: int
     end: int
     old_start: int
     old_end: int
+    old: str  # the text that stood there
+
+
+@dataclass(frozen=True)
+class Link:
+    """A word of the source and a word of the target that translate each other."""
+
+    source: tuple[int, int]
+    target: tuple[int, int]
+    weight: float  # the probability that they do
 
 
 @dataclass(frozen=True)
@@ -60,7 +71,17 @@ class Segment:
     source_start: int = 0  # in the text that was sent
     target_start: int = 0  # in the translation's text
     models: dict[str, str] = field(default_factory=dict)  # the revision of each model that made it
-    changes: list[Change] = field(default_factory=list)  # what `refine` did
+    changes: list[Change] = field(default_factory=list)  # what refinement or post-editing did
+    alignment: list[Link] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """What one forced pass finds, of which `align` and `score` each give a part."""
+
+    links: list[Link]
+    score: float
+    models: dict[str, str]
 
 
 @dataclass(frozen=True)

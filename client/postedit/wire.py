@@ -3,10 +3,12 @@
 A request has tensors of text and its options as parameters. Its `result` tensor holds JSON, one an item.
 """
 
-from collections.abc import Mapping, Sequence
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Literal
 
 import msgspec
+from msgspec import structs
 
 from postedit.errors import InvalidInput
 
@@ -21,11 +23,14 @@ DEFAULT_URL = "localhost:8001"
 OVERLOADED, EXPIRED = "overloaded: ", "deadline exceeded: "
 
 Formality = Literal["formal", "informal"]
+Format = Literal["text", "html", "xml"]
+Previous = Sequence[str | tuple[str, str]]  # the sources before, or each with its target
 
 
 class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     source_lang: str = "en"
     target_lang: str = "de"
+    format: Format = "text"
     timeout_ms: Annotated[int, msgspec.Meta(ge=1)] | None = None
 
     @property
@@ -36,10 +41,18 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defa
 class TranslateOptions(Options, frozen=True):
     beam: int = DEFAULT_BEAM
     formality: Formality | None = None
+    document: bool = False
+    context: bool = True
+    post_edit: bool = True
     estimate: bool = True
+    align: bool = True
 
     def __post_init__(self) -> None:
         _check_count("beam", self.beam, MAX_BEAM)
+
+    @property
+    def needs_links(self) -> bool:
+        return self.align or self.format != "text"
 
 
 class SuggestOptions(Options, frozen=True, kw_only=True):
@@ -56,6 +69,15 @@ class RefineOptions(Options, frozen=True):
     estimate: bool = True
 
 
+class PostEditOptions(Options, frozen=True):
+    estimate: bool = True
+
+
+def translating(options: Options, **switches: bool) -> TranslateOptions:
+    """Another call's options, as those that the steps which it shares with translate read."""
+    return structs.replace(TranslateOptions(options.source_lang, options.target_lang, options.format), **switches)
+
+
 def parse_options[Kind: Options](given: Mapping[str, object], kind: type[Kind]) -> Kind:
     if unknown := [name for name in given if name not in kind.__struct_fields__]:
         raise InvalidInput(f"unknown option {unknown[0]!r}; there are {', '.join(kind.__struct_fields__)}")
@@ -67,6 +89,14 @@ def parse_options[Kind: Options](given: Mapping[str, object], kind: type[Kind]) 
 
 def item_name(name: str, index: int, items: Sequence[object]) -> str:
     return f"{name}[{index}]" if len(items) > 1 else name
+
+
+@contextlib.contextmanager
+def naming(item: str) -> Iterator[None]:
+    try:
+        yield
+    except InvalidInput as error:
+        raise InvalidInput(f"{item}: {error}") from None
 
 
 def check_texts(name: str, texts: Sequence[object], limit: int | None = None) -> None:
@@ -87,6 +117,18 @@ def check_pairs(sources: Sequence[object], targets: Sequence[object]) -> None:
         raise InvalidInput(f"there are {len(sources):,} sources but {len(targets):,} targets")
     check_texts("source", sources, MAX_SIDE)
     check_texts("target", targets, MAX_SIDE)
+
+
+def check_previous(previous: Previous) -> None:
+    if not isinstance(previous, list | tuple):
+        raise InvalidInput(f"previous must be a list of sources, or of pairs, not {type(previous).__name__}")
+    for index, item in enumerate(previous):
+        is_pair = isinstance(item, list | tuple) and len(item) == 2
+        check_texts(f"previous[{index}]", item if is_pair else [item], MAX_SIDE if is_pair else None)
+
+
+def context_size(previous: Previous) -> int:
+    return sum(len(item if isinstance(item, str) else "".join(item)) for item in previous)
 
 
 def check_selection(source: str, target: str, options: SuggestOptions) -> None:

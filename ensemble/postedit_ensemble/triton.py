@@ -35,7 +35,7 @@ class StepModel:
     def execute(self, requests: list[Any]) -> None:
         for request in requests:
             outputs = futures.start(partial(self._run, request))
-            outputs.add_done_callback(partial(_answer, request.get_response_sender()))
+            outputs.add_done_callback(partial(_answer, request.get_response_sender(), request.requested_output_names()))
 
     def finalize(self) -> None:
         self._stopping.set()
@@ -70,18 +70,28 @@ class OnnxModel(StepModel):
         return RunGraph(folder / "1/model.onnx")
 
 
-def infer(model: str, inputs: Tensors) -> Tensors:
+def infer(model: str, inputs: Tensors, parameters: dict[str, object] | None = None) -> Tensors:
     """Calls another model of the repository."""
     tensors = [pb.Tensor(name, array) for name, array in inputs.items()]
-    response = pb.InferenceRequest(model_name=model, requested_output_names=[], inputs=tensors).exec()
+    request = pb.InferenceRequest(
+        model_name=model, requested_output_names=[], inputs=tensors, parameters=parameters or {}
+    )
+    response = request.exec()
     if response.has_error():
-        raise Unavailable(f"{model} failed: {response.error().message()}")
+        message = response.error().message()
+        for prefix, kind in ((OVERLOADED, Overloaded), (EXPIRED, Timeout)):
+            if prefix in message:
+                raise kind(message.partition(prefix)[2])
+        raise Unavailable(f"{model} failed: {message}")
     return {tensor.name(): tensor.as_numpy().copy() for tensor in response.output_tensors()}
 
 
-def _answer(sender: Any, outputs: Future[Tensors]) -> None:
+def _answer(sender: Any, wanted: set[str], outputs: Future[Tensors]) -> None:
+    """The stub crashes if it has to drop an output that was not asked for."""
     try:
-        response = pb.InferenceResponse([pb.Tensor(name, array) for name, array in outputs.result().items()])
+        response = pb.InferenceResponse(
+            [pb.Tensor(*output) for output in outputs.result().items() if output[0] in wanted]
+        )
     except Exception as error:
         response = pb.InferenceResponse(error=_triton_error(error))
     sender.send(response, flags=pb.TRITONSERVER_RESPONSE_COMPLETE_FINAL)

@@ -11,11 +11,11 @@ from rich.progress import track
 from safetensors.numpy import load_file
 
 from postedit_ensemble.qe.blend import HEADS, Blend
-from postedit_ensemble.steps import infill, qe, refine
+from postedit_ensemble.steps import ape, infill, qe, refine
 from postedit_ensemble.suggest.pieces import LOWER_FILE, PIECES_FILE
 from postedit_export import builds, translators
 from postedit_export.bases import T5, XLMR, XLMR_PIECES
-from postedit_export.graphs import infiller, t5, xlmr
+from postedit_export.graphs import encoder, infiller, t5, xlmr
 from postedit_export.t5_tokens import t5_tokenizer
 
 _PACKAGE = Path(__file__).parent
@@ -27,6 +27,7 @@ def build(mt_models: list[str], adapters: Path | None = None, before_work: Calla
     """The folder to give Triton as --model-repository. `before_work` runs only if it has to be built."""
     models = translators.resolve(mt_models, adapters)
     others = {"qe": (XLMR, _export_qe), "suggest": (XLMR, _export_infill), "refine": (_REFINER, _export_refiner)}
+    others["ape"] = XLMR, _export_ape
     files = {name: translators.adapter_file(name, adapters) for name in others}
     template = sorted(path for path in _TEMPLATE.glob("*/**/*") if path.suffix in (".pbtxt", ".py"))
     code = sorted([*_PACKAGE.glob("*.py"), *_PACKAGE.glob("graphs/*.py")])
@@ -42,12 +43,13 @@ def build(mt_models: list[str], adapters: Path | None = None, before_work: Calla
             shutil.copyfile(path, copy)
         for base in {XLMR, _REFINER, *(model.base for model in models if isinstance(model, translators.T5))}:
             base.fetch()  # with the hub's own progress bars, before ours
-        jobs = [partial(model.export, root / "mt/1" / model.pair) for model in models]
+        jobs = [partial(translators.export, model, root / "mt/1" / model.pair) for model in models]
         jobs += [partial(export, files[name], root) for name, (_, export) in others.items()]
         for job in track(jobs, "Exporting models", console=Console(stderr=True)):
             job()
 
-    key = builds.digest([*revisions, translators.qe_translator().revision, *template, *code])
+    heads = [path for model in models for path in model.heads.values()]
+    key = builds.digest([*revisions, *heads, translators.qe_translator().revision, *template, *code])
     return builds.built(f"repository-{key}", write) / "models"
 
 
@@ -66,6 +68,12 @@ def _export_infill(adapter: Path, root: Path) -> None:
     shutil.copyfile(XLMR.file(XLMR_PIECES), root / PIECES_FILE)
     (root / LOWER_FILE).write_bytes(bytes(load_file(adapter)["usually_lower"].tolist()))
     (root / infill.REVISION_FILE).write_text(XLMR.revision_with(adapter), encoding="utf-8")
+
+
+def _export_ape(adapter: Path, root: Path) -> None:
+    encoder.export_lower(XLMR.fetch(), root / ape.ENCODER_FOLDER)
+    shutil.copyfile(adapter, root / ape.TAGGER_FILE)
+    (root / ape.REVISION_FILE).write_text(XLMR.revision_with(adapter), encoding="utf-8")
 
 
 def _export_refiner(adapter: Path, root: Path) -> None:

@@ -2,19 +2,23 @@
 
 import json
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import msgspec
 
 from postedit.errors import InvalidInput
+from postedit_ensemble.align import aligner
+from postedit_ensemble.context import han
 from postedit_ensemble.mt import prompts
-from postedit_ensemble.mt.vocabulary import CARD_FILE, SOURCE_SPM, TARGET_SPM, TOKENIZER_FILE, Card
+from postedit_ensemble.mt.vocabulary import CARD_FILE, NONE, SOURCE_SPM, TARGET_SPM, TOKENIZER_FILE, Card, Vocabulary
 from postedit_export import bases, builds
 from postedit_export.graphs import marian, t5
+from postedit_export.graphs.aligner import export_best_head
 from postedit_export.t5_tokens import t5_tokenizer
 from postedit_export.weights import ADAPTERS, WEIGHT_FILES
 
+_HEAD_FILES = {"context": han.FILE, "align": aligner.FILE}
 _MARIAN_FILES = ("config.json", "tokenizer_config.json", "vocab.json", SOURCE_SPM, TARGET_SPM)
 
 
@@ -23,6 +27,7 @@ class T5:
     base: bases.Base
     target_lang: str
     adapter: Path | None
+    heads: dict[str, Path] = field(default_factory=dict)  # the files of "context" and "align", where it has them
 
     @property
     def pair(self) -> str:
@@ -43,7 +48,8 @@ class T5:
         }
         ids = tokenizer.get_vocab()
         _write_card(
-            folder, Card(self.revision, "en", self.target_lang, tasks, ids["</s>"], sorted(ids, key=ids.__getitem__))
+            folder,
+            Card({"mt": self.revision}, "en", self.target_lang, tasks, ids["</s>"], sorted(ids, key=ids.__getitem__)),
         )
 
 
@@ -53,6 +59,7 @@ class Marian:
     revision: str
     source_lang: str
     target_lang: str
+    heads: dict[str, Path] = field(default_factory=dict)
 
     @property
     def pair(self) -> str:
@@ -70,7 +77,22 @@ class Marian:
             known = ", ".join(choice.strip("<>") for choice in choices)
             raise InvalidInput(f"{self.revision} has several target languages; name one as MODEL:TARGET ({known})")
         pieces = sorted(ids, key=ids.__getitem__)
-        _write_card(folder, Card(self.revision, self.source_lang, self.target_lang, {"": prompt}, ids["</s>"], pieces))
+        _write_card(
+            folder, Card({"mt": self.revision}, self.source_lang, self.target_lang, {"": prompt}, ids["</s>"], pieces)
+        )
+
+
+def export(model: T5 | Marian, folder: Path) -> None:
+    """With its heads, for the mt step."""
+    model.export(folder)
+    revisions = {"mt": model.revision, "context": NONE} | {
+        job: builds.digest([own])[:8] for job, own in model.heads.items()
+    }
+    for job, path in model.heads.items():
+        shutil.copyfile(path, folder / _HEAD_FILES[job])
+    if "align" not in revisions:
+        revisions["align"] = export_best_head(folder)
+    _write_card(folder, replace(Vocabulary(folder).card, revisions=revisions))
 
 
 def resolve(names: list[str], adapters: Path | None = None) -> list[T5 | Marian]:
@@ -86,7 +108,8 @@ def qe_translator() -> T5:
 
 def _models(name: str, adapters: Path | None) -> list[T5] | list[Marian]:
     if base := bases.T5.get(name.removeprefix("google-t5/")):
-        return [T5(base, "de", adapter_file(base.name, adapters)), T5(base, "fr", None)]
+        heads = {job: adapter_file(job, adapters) for job in _HEAD_FILES if base.name == "t5-base"}
+        return [T5(base, "de", adapter_file(base.name, adapters), heads), T5(base, "fr", None)]
     name, _, target_lang = (name, "", "") if Path(name).is_dir() else name.partition(":")
     folder = Path(name) if Path(name).is_dir() else bases.fetch_latest(name, _MARIAN_FILES, WEIGHT_FILES)
     weights = next((file for file in WEIGHT_FILES if (folder / file).exists()), WEIGHT_FILES[0])

@@ -23,12 +23,12 @@ def sentences(text):
 
 @given(st.lists(st.sampled_from(STRETCHES), max_size=25))
 def test_a_split_text_has_the_sentences_of_the_whole(stretches):
-    text, size = "".join(stretches), batching.REQUEST_CHARACTERS
-    batching.REQUEST_CHARACTERS = 10
+    text, size = "".join(stretches), batching.PART_CHARACTERS
+    batching.PART_CHARACTERS = 10
     try:
         parts = batching.split(text)
     finally:
-        batching.REQUEST_CHARACTERS = size
+        batching.PART_CHARACTERS = size
     assert "".join(parts) == text
     assert [sentence for part in parts for sentence in sentences(part)] == sentences(text)
 

@@ -107,7 +107,7 @@ def test_known_tokens_in_one_call_and_after_a_cut_give_the_same_logits(network):
     decoder, source, tokens = Decoder(network), [7, 8, 9, 1], [0, 11, 12, 13, 14]
     one, other = (decoder.seat(Sentence(source, rows=1, limit=9)) for _ in range(2))
     decoder.encode([one, other])
-    stepwise = np.concatenate([decoder.feed(one.rows, [[token]]) for token in tokens])
-    assert np.array_equal(decoder.feed(other.rows, [[0, 11, 50, 51]])[:2], stepwise[:2])
+    stepwise = np.concatenate([decoder.feed(one.rows, [[token]])[0] for token in tokens])
+    assert np.array_equal(decoder.feed(other.rows, [[0, 11, 50, 51]])[0][:2], stepwise[:2])
     decoder.cut(other, 2)
-    assert np.array_equal(decoder.feed(other.rows, [tokens[2:]]), stepwise[2:])
+    assert np.array_equal(decoder.feed(other.rows, [tokens[2:]])[0], stepwise[2:])

@@ -52,7 +52,7 @@ def forced(network, model, source, target):
     seat = decoder.seat(Sentence(source, 1, len(fed)))
     decoder.encode([seat])
     tokens = [*network.shortlist, *seat.tokens]
-    ours = torch.from_numpy(decoder.feed(seat.rows, [fed])[:, : len(tokens)])
+    ours = torch.from_numpy(decoder.feed(seat.rows, [fed])[0][:, : len(tokens)])
     with torch.no_grad():
         theirs = model(torch.tensor([source]), decoder_input_ids=torch.tensor([fed])).logits[0][:, tokens]
     return ours.log_softmax(1), theirs.log_softmax(1)
@@ -179,7 +179,7 @@ def test_the_dual_encoder_predicts_as_torch_does():
         source, tokens, marks, fed, places = (rows[0].tolist() for rows in batch[:5])
         decoder.encode([seat := decoder.seat(Sentence(source, 1, len(fed), (), Marks(tokens, marks)))])
         columns = [*network.shortlist, *seat.tokens]
-        ours = torch.from_numpy(decoder.feed(seat.rows, [fed], [places])[:, : len(columns)])
+        ours = torch.from_numpy(decoder.feed(seat.rows, [fed], [places])[0][:, : len(columns)])
         with torch.no_grad():
             theirs = model.states(*map(torch.from_numpy, batch[:5]))[0] @ model.embedding[columns].T
         assert divergence(ours.log_softmax(1)[batch.labelled], theirs.log_softmax(1)[batch.labelled]) < 0.01

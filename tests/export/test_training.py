@@ -9,7 +9,7 @@ from postedit_ensemble.refine.template import Spelling
 from postedit_export.bases import T5
 from postedit_export.corpora import mlqe
 from postedit_export.t5_tokens import t5_tokenizer
-from postedit_export.train import loop, mt_data, qe_data, reference, refine, refine_data
+from postedit_export.train import align, context_data, loop, mt_data, news, qe_data, reference, refine, refine_data
 from postedit_export.train.dual_encoder import DualEncoder
 from postedit_export.translators import adapter_file
 from postedit_export.weights import Weights
@@ -49,7 +49,11 @@ def test_a_resumed_run_ends_where_a_whole_one_does_and_its_adapter_merges(tmp_pa
 
 def test_shipped_weights_train_on_no_research_only_or_test_text():
     barred = ("ted-", "chat-wmt24", "multi30k", "generaltest2023-ende", "flores", *(f"newstest201{y}" for y in "3456"))
-    assert not [name for name in (*mt_data.MIX, *qe_data.CORPORA, *refine.CORPORA) if name.startswith(barred)]
+    assert not [
+        name
+        for name in (*mt_data.MIX, *qe_data.CORPORA, *refine.CORPORA, *news.FILES, *context_data.CORPORA, *align.READ)
+        if name.startswith(barred)
+    ]
 
 
 def test_batches_hold_each_example_once_within_their_size():

@@ -59,7 +59,7 @@ def test_typed_text_is_used_as_typed_while_the_model_fills_the_rest(client):
     target = RIGHT.replace("Kinder", "Hunde").replace("dunkel", "hell")
     result = client.refine(SOURCE, target, [Substitute(4, 9, "kleinen Łódźer"), Substitute(*span(target, "hell"))])
     assert result.target == RIGHT.replace("Kinder", "kleinen Łódźer")
-    assert result.changes[0] == Change(4, 18, 4, 9)
+    assert result.changes[0] == Change(4, 18, 4, 9, "Hunde")
 
 
 def test_agreement_is_mended_only_on_request(client):

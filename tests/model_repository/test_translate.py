@@ -17,7 +17,7 @@ def test_each_sentence_has_its_target_with_marks(client):
     assert [word in s.target for word, s in zip(["Lampe", "Niemand", "Tag", "Anna"], result.segments, strict=True)] == [
         True
     ] * 4
-    assert set(result.models) == {"mt", "qe"}
+    assert set(result.models) == {"mt", "context", "align", "ape", "qe"}
     for segment in result.segments:
         assert text[segment.source_start :].startswith(segment.source)
         assert result.text[segment.target_start :].startswith(segment.target)

@@ -1,22 +1,26 @@
 """One translation model: it searches and checks the draft. A faulty one is searched again, and then in halves."""
 
 from concurrent.futures import Future
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from postedit.results import Problem, ProblemKind
 from postedit.wire import MAX_BEAM
 from postedit_ensemble import futures
+from postedit_ensemble.arrays import Floats
 from postedit_ensemble.mt import checks
 from postedit_ensemble.mt.constraints import Repair
 from postedit_ensemble.mt.formality import missing_address
 from postedit_ensemble.mt.vocabulary import Vocabulary
-from postedit_ensemble.search.batch import Job
-from postedit_ensemble.search.beam import Beam, Hypothesis, Nudged
+from postedit_ensemble.search.batch import AnyJob, Job
+from postedit_ensemble.search.beam import Beam, Hypothesis, Nudged, Tokens
 from postedit_ensemble.search.engine import Engine
+from postedit_ensemble.search.forced import Forced
 from postedit_ensemble.search.layers import POSITIONS
 from postedit_ensemble.search.network import Network
+from postedit_ensemble.search.states import States, Trace
 from postedit_ensemble.text.clauses import halves, unfinished
 from postedit_ensemble.text.protect import MARKER
 
@@ -27,10 +31,27 @@ _USELESS = {ProblemKind.EMPTY, ProblemKind.LOOP}
 _TOO_MUCH_AT_ONCE = {*_USELESS, ProblemKind.TOO_SHORT, ProblemKind.LOST_NUMBER, ProblemKind.MISPLACED_SPAN}
 
 
+class Order(NamedTuple):
+    brief: checks.Brief
+    tokens: list[int]
+    states: Floats | None = None  # of those tokens, if they have been encoded
+    target: Tokens | None = None  # to read in one forced pass, in the place of a search
+
+
+class Reading(NamedTuple):
+    """A source and a target as the model read them."""
+
+    source: list[int]
+    target: Tokens
+    states: States
+
+
 @dataclass(frozen=True)
 class Draft:
     text: str
     problems: list[Problem]
+    readings: list[Reading] = field(default_factory=list)  # one, unless it was translated in halves
+    score: float = 0.0  # the log-probability of a target that was given
 
 
 def longest_target(source_pieces: int) -> int:
@@ -40,43 +61,58 @@ def longest_target(source_pieces: int) -> int:
 class Translator:
     def __init__(self, folder: Path, threads: int) -> None:
         self.vocabulary = Vocabulary(folder)
-        self.engine = Engine(Network(folder), threads)
+        self.network = Network(folder)
+        self.engine = Engine(self.network, threads)
 
-    def translate(self, items: list[tuple[checks.Brief, list[int]]], beam: int, deadline: float) -> list[Future[Draft]]:
-        jobs = [Job(ids, Beam(beam, longest_target(len(ids)), self.vocabulary.card.end), deadline) for _, ids in items]
-        drafts = [
-            futures.then(job.result, partial(self._checked, brief, job))
-            for job, (brief, _) in zip(jobs, items, strict=True)
-        ]
-        self.engine.submit(jobs)
-        return drafts
+    def translate(self, orders: list[Order], beam: int, deadline: float) -> list[Future[Draft]]:
+        started = [self._read(o, deadline) if o.target is not None else self._search(o, beam, deadline) for o in orders]
+        self.engine.submit([job for job, _ in started])
+        return [draft for _, draft in started]
+
+    def _search(self, order: Order, width: int, deadline: float) -> tuple[AnyJob, Future[Draft]]:
+        beam = Beam(width, longest_target(len(order.tokens)), self.vocabulary.card.end)
+        job = Job(order.tokens, beam, deadline, trace=Trace(order.states))
+        return job, futures.then(job.result, partial(self._checked, order.brief, job))
+
+    def _read(self, order: Order, deadline: float) -> tuple[AnyJob, Future[Draft]]:
+        target, trace = (*(order.target or ()), self.vocabulary.card.end), Trace(order.states)
+        job = Job(order.tokens, Forced(list(target)), deadline, trace=trace)
+
+        def draft(scores: list[float]) -> Draft:
+            return Draft(self.vocabulary.decode(target), [], [Reading(job.source, target, trace.take(()))], sum(scores))
+
+        return job, futures.then(job.result, draft)
+
+    def _again(self, brief: checks.Brief, job: Job[Hypothesis], search: Beam) -> Future[tuple[Draft, float]]:
+        """Another search over the same source states: its draft, and that draft's log-probability a token."""
+        again = Job(job.source, search, job.deadline, trace=Trace(job.trace.source if job.trace else None))
+        self.engine.submit([again], urgent=True)
+        return futures.then(again.result, lambda found: (self._draft(brief, again, found), found.mean_score))
 
     def _checked(self, brief: checks.Brief, job: Job[Hypothesis], found: Hypothesis) -> Draft | Future[Draft]:
-        draft = self._draft(brief, found)
+        draft = self._draft(brief, job, found)
         if not draft.problems:
             return self._addressed(brief, job, draft)
         repair = Repair(brief, draft.text, self.vocabulary)
         # Another form of address often needs another verb, long before the pronoun shows that.
         width = MAX_BEAM if Problem(ProblemKind.FORMALITY) in draft.problems else max(job.search.width, _REPAIR_BEAM)
         beam = Beam(width, job.search.limit, self.vocabulary.card.end, repair)
-        again = Job(job.source, beam, job.deadline)
-        self.engine.submit([again], urgent=True)
-        return futures.then(again.result, partial(self._better, brief, job, draft))
+        return futures.then(self._again(brief, job, beam), lambda found: self._better(brief, job, draft, *found))
 
     def _better(
-        self, brief: checks.Brief, job: Job[Hypothesis], first: Draft, found: Hypothesis
+        self, brief: checks.Brief, job: Job[Hypothesis], first: Draft, second: Draft, score: float
     ) -> Draft | Future[Draft]:
-        second, kinds = self._draft(brief, found), {problem.kind for problem in first.problems}
+        kinds = {problem.kind for problem in first.problems}
         if not second.problems:
-            is_forced = kinds == {ProblemKind.COPIED} and found.mean_score < _PLAUSIBLE
+            is_forced = kinds == {ProblemKind.COPIED} and score < _PLAUSIBLE
             return first if is_forced else self._addressed(brief, job, second)
         if kinds & _USELESS:  # the source is of more use to a reader than that
-            first = Draft(brief.source, [problem for problem in first.problems if problem.kind in _USELESS])
+            first = replace(first, text=brief.source, problems=[p for p in first.problems if p.kind in _USELESS])
         if not (kinds & _TOO_MUCH_AT_ONCE and (cut := halves(brief.source))):
             return first
         briefs = [replace(brief, source=half, ordered=tuple(m for m in brief.ordered if _has(half, m))) for half in cut]
-        items = [(half, self.vocabulary.prompted(half.source, half.formality)) for half in briefs]
-        drafts = futures.gather(self.translate(items, job.search.width, job.deadline))
+        orders = [Order(half, self.vocabulary.prompted(half.source, half.formality)) for half in briefs]
+        drafts = futures.gather(self.translate(orders, job.search.width, job.deadline))
         return futures.then(drafts, lambda drafts: min(first, _joined(cut[0], *drafts), key=lambda d: len(d.problems)))
 
     def _addressed(self, brief: checks.Brief, job: Job[Hypothesis], first: Draft) -> Draft | Future[Draft]:
@@ -84,21 +120,21 @@ class Translator:
         if not (words := missing_address(brief.source, first.text, brief.formality)):
             return first
         tokens = [self.vocabulary.target(word)[0] for word in words]
-        again = Job(job.source, Nudged(job.search.limit, self.vocabulary.card.end, tokens, _NUDGE), job.deadline)
-        self.engine.submit([again], urgent=True)
+        nudged = Nudged(job.search.limit, self.vocabulary.card.end, tokens, _NUDGE)
 
-        def better(found: Hypothesis) -> Draft:
-            second = self._draft(brief, found)
+        def better(found: tuple[Draft, float]) -> Draft:
+            second = found[0]
             return first if second.problems or missing_address(brief.source, second.text, brief.formality) else second
 
-        return futures.then(again.result, better)
+        return futures.then(self._again(brief, job, nudged), better)
 
-    def _draft(self, brief: checks.Brief, found: Hypothesis) -> Draft:
+    def _draft(self, brief: checks.Brief, job: Job[Hypothesis], found: Hypothesis) -> Draft:
         text = brief.respelt(self.vocabulary.decode(found.tokens))
         problems, loop = checks.problems(brief, text), Problem(ProblemKind.LOOP)
         if found.tokens[-1:] != (self.vocabulary.card.end,) and loop not in problems:
             problems.append(loop)
-        return Draft(text, problems)
+        assert job.trace
+        return Draft(text, problems, [Reading(job.source, found.tokens, job.trace.take(found.tokens))])
 
 
 def _has(text: str, marker: str) -> bool:
@@ -106,4 +142,5 @@ def _has(text: str, marker: str) -> bool:
 
 
 def _joined(clause: str, first: Draft, second: Draft) -> Draft:
-    return Draft(f"{unfinished(first.text, clause)} {second.text}", first.problems + second.problems)
+    text = f"{unfinished(first.text, clause)} {second.text}"
+    return Draft(text, first.problems + second.problems, first.readings + second.readings)

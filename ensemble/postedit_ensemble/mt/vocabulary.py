@@ -1,6 +1,6 @@
 """A translation model's languages and tokens."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,16 +10,21 @@ from sentencepiece import SentencePieceProcessor
 from tokenizers import Tokenizer
 
 CARD_FILE, TOKENIZER_FILE, SOURCE_SPM, TARGET_SPM = "card.json", "tokenizer.json", "source.spm", "target.spm"
+NONE = "none"
 
 
 @dataclass(frozen=True)
 class Card:
-    revision: str
+    revisions: dict[str, str]  # of "mt", "context" and "align"
     source_lang: str
     target_lang: str
     prompts: dict[str, list[int]]  # the tokens before a source, for each formality that it knows, and for ""
     end: int
     pieces: list[str]
+
+    @property
+    def has_context(self) -> bool:
+        return self.revisions["context"] != NONE
 
 
 class Vocabulary:
@@ -54,8 +59,14 @@ class Vocabulary:
     def target(self, text: str) -> list[int]:
         return self._tokens(self._target(text))
 
-    def decode(self, tokens: list[int] | tuple[int, ...]) -> str:
-        return " ".join("".join([self._texts[token] for token in tokens]).split())
+    def prompt_length(self, prompted: list[int]) -> int:
+        return max(len(prompt) for prompt in self.card.prompts.values() if prompted[: len(prompt)] == prompt)
+
+    def texts(self, tokens: Sequence[int]) -> list[str]:
+        return [self._texts[token] for token in tokens]
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        return " ".join("".join(self.texts(tokens)).split())
 
     def _tokens(self, pieces: list[str]) -> list[int]:
         """Marian's ids lack some rare pieces; those are spelt out."""

@@ -21,8 +21,6 @@ from postedit_ensemble.search.forced import Forced
 from postedit_ensemble.search.network import Network
 from postedit_ensemble.text.words import Span
 
-_AT_ONCE = 6  # sentences a thread: each has a row of logits for every piece
-
 
 @dataclass(frozen=True)
 class Likelihood:
@@ -33,7 +31,7 @@ class Likelihood:
 class Reader:
     def __init__(self, folder: Path, threads: int) -> None:
         self._spelling = Spelling(Tokenizer.from_file(str(folder / TOKENIZER_FILE)))
-        self.engine = Engine(Network(folder), threads, _AT_ONCE)
+        self.engine = Engine(Network(folder), threads)
 
     def read(self, pairs: list[tuple[str, str]], deadline: float) -> Future[list[Likelihood]]:
         prepared = [self._prepare(source, target, deadline) for source, target in pairs]

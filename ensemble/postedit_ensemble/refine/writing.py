@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 import regex
-from rapidfuzz.distance import Indel
 
 from postedit.results import Change
 from postedit_ensemble.refine.template import Mark
 from postedit_ensemble.refine.units import Unit
+from postedit_ensemble.text.changes import changes_between
 from postedit_ensemble.text.sentences import sentence_spans
 from postedit_ensemble.text.typography import capitalized, like_source
-from postedit_ensemble.text.words import Span, word_spans
+from postedit_ensemble.text.words import Span
 
 _OPENS = regex.compile(r"(?r)(?:[(\[„‚]|\S/|\s[\"'])\Z")
 _CLOSES = regex.compile(r"[.,;:!?)\]…](?!\w)")
@@ -93,7 +93,7 @@ def written(units: list[Unit], old: str, body: Span) -> tuple[str, list[Change]]
     new = "".join(pieces) + old[body[1] :]
     anchors.append(((body[1], len(old)), (length, len(new))))
     between = [((a[1], c[0]), (b[1], d[0])) for (a, b), (c, d) in pairwise(anchors)]
-    return new, [change for was, now in between for change in _changes(old, was, new, now)]
+    return new, [change for was, now in between for change in changes_between(old, was, new, now)]
 
 
 def _space(left: Unit, right: Unit) -> str:
@@ -106,24 +106,3 @@ def _space(left: Unit, right: Unit) -> str:
     if not right.new and (not left.new or (right.text in _JOINS and not left.typed)):
         closes &= not (right.opens or right.text in _UNITS) or right.text.isspace() or right.text.startswith("</")
     return "" if opens or closes else right.space if right.follows and right.space.isspace() else " "
-
-
-def _changes(old: str, was: Span, new: str, now: Span) -> list[Change]:
-    """Word by word, since a new phrase, or one that was free to adjust, may keep some of its words."""
-    if old[slice(*was)] == new[slice(*now)]:
-        return []
-    (old_cuts, old_parts), (new_cuts, new_parts) = _parts(old, was), _parts(new, now)
-    changes: list[Change] = []
-    for tag, a, b, c, d in Indel.opcodes(old_parts, new_parts).as_list():
-        if tag != "equal":
-            change = Change(new_cuts[c], new_cuts[d], old_cuts[a], old_cuts[b])
-            if changes and not new[changes[-1].end : change.start].strip():
-                earlier = changes.pop()
-                change = replace(change, start=earlier.start, old_start=earlier.old_start)
-            changes.append(change)
-    return changes
-
-
-def _parts(text: str, span: Span) -> tuple[list[int], list[str]]:
-    cuts = sorted({*span, *(span[0] + at for word in word_spans(text[slice(*span)]) for at in word)})
-    return cuts, [text[start:end] for start, end in pairwise(cuts)]

@@ -11,10 +11,13 @@ from postedit_ensemble.arrays import Floats
 from postedit_ensemble.search import kernels
 from postedit_ensemble.search.beam import Options, Search
 from postedit_ensemble.search.decoder import Decoder, Seat, Sentence
+from postedit_ensemble.search.forced import Forced
 from postedit_ensemble.search.layers import POSITIONS
 from postedit_ensemble.search.network import Marks, Network
+from postedit_ensemble.search.states import Trace
 
 _ENCODED_AT_ONCE = 256  # pieces; more would push the activations out of the core's cache
+_FORCED_AT_ONCE = 200  # pieces; each has a row of logits
 _UNSCORED = -30.0  # the log-probability of a token for which the output layer had no column left
 
 
@@ -24,6 +27,7 @@ class Job[Result]:
     search: Search[Result]
     deadline: float  # on the clock of time.time
     hypothesis: Marks | None = None  # for a dual encoder
+    trace: Trace | None = None
     result: Future[Result] = field(default_factory=Future)
 
     def __post_init__(self) -> None:
@@ -49,8 +53,13 @@ class Batch:
         """False while there is no room."""
         if self._new and sum(len(other.source) for other in [*self._new, job]) > _ENCODED_AT_ONCE:
             return False
-        search = job.search
-        if seat := self._decoder.seat(Sentence(job.source, search.width, search.limit, search.extras, job.hypothesis)):
+        if isinstance(job.search, Forced):
+            forced = sum(other.search.limit for other in self.seats if isinstance(other.search, Forced))
+            if forced > _FORCED_AT_ONCE:
+                return False
+        search, states = job.search, job.trace.source if job.trace else None
+        sentence = Sentence(job.source, search.width, search.limit, search.extras, job.hypothesis, states)
+        if seat := self._decoder.seat(sentence):
             self.seats[job] = seat
             self._new.append(job)
         return seat is not None
@@ -61,21 +70,24 @@ class Batch:
     def encode(self) -> bool:
         """Encodes the jobs that have just joined. False if there were none."""
         new, self._new = self._new, []
-        if new:
-            self._decoder.encode([self.seats[job] for job in new])
+        for job, states in zip(new, self._decoder.encode([self.seats[job] for job in new]) if new else [], strict=True):
+            if job.trace:
+                job.trace.source = states
         return bool(new)
 
     def step(self) -> int:
         """Gives every search its next token, and returns how many rows that took."""
         rows, tokens, places, breadths, counts = [], [], [], [], []
-        wanted, fed = list[int](), 0
+        wanted, traced, fed = list[int](), [], 0
         for job, seat in self.seats.items():
             turn, live, before = job.search.turn(self._start), job.search.live, len(wanted)
             if turn.cut is not None:
                 self._decoder.cut(seat, turn.cut)
             elif len(seat.rows) > 1:
                 self._decoder.branch(seat, [hypothesis.parent for hypothesis in live])
-            for known in turn.tokens:
+            for hypothesis, known in zip(live, turn.tokens, strict=True):
+                if job.trace:
+                    traced.append((job.trace, hypothesis.tokens, slice(fed, fed + len(known))))
                 fed += len(known)
                 wanted += range(fed - (len(known) if turn.forced else 1), fed)
             rows += seat.rows[: len(live)]
@@ -83,7 +95,10 @@ class Batch:
             places += turn.places or []
             counts.append(len(wanted) - before)
             breadths += [job.search.breadth] * counts[-1]
-        self._advance(self._decoder.feed(rows, tokens, places, wanted), breadths, counts)
+        logits, tapped = self._decoder.feed(rows, tokens, places, wanted)
+        for trace, written, own in traced:
+            trace.after[written] = tapped[own].copy()
+        self._advance(logits, breadths, counts)
         return len(rows)
 
     def _advance(self, logits: Floats, breadths: list[int], counts: list[int]) -> None:

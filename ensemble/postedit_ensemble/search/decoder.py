@@ -20,6 +20,7 @@ class Sentence:
     limit: int  # the most tokens that a row will be fed
     extras: Sequence[int] = ()  # tokens to score beside the source's own and the shortlist
     hypothesis: Marks | None = None
+    states: Floats | None = None  # of the source, if it has been encoded before
 
     @property
     def encoded(self) -> int:
@@ -74,21 +75,30 @@ class Decoder:
         self._free_pages[seat.pages] = True
         self._free_rows += seat.rows
 
-    def encode(self, seats: list[Seat]) -> None:
-        rows, sources = np.array([seat.rows[0] for seat in seats]), [seat.sentence.source for seat in seats]
-        self._network.encode(sources, self._cache, self._source_reading(rows))
-        if hypotheses := [seat.sentence.hypothesis for seat in seats if seat.sentence.hypothesis]:
-            self._network.encode_hypotheses(hypotheses, self._cache, self._hypothesis_reading(rows))
+    def encode(self, seats: list[Seat]) -> list[Floats]:
+        """Gives each seat's source states."""
+        rows, sentences = np.array([seat.rows[0] for seat in seats]), [seat.sentence for seat in seats]
+        new = [sentence.source for sentence in sentences if sentence.states is None]
+        found = iter(self._network.encode(new) if new else [])
+        states = [next(found) if sentence.states is None else sentence.states for sentence in sentences]
+        self._network.remember(states, "cross", self._cache, self._source_reading(rows))
+        if hypotheses := [sentence.hypothesis for sentence in sentences if sentence.hypothesis]:
+            marked = self._network.encode_hypotheses(hypotheses)
+            self._network.remember(marked, "second", self._cache, self._hypothesis_reading(rows))
+        return states
 
     def feed(
         self, rows: list[int], tokens: list[list[int]], places: Sequence[list[int]] = (), wanted: Sequence[int] = ()
-    ) -> Floats:
-        """Appends known tokens to each row, and gives the logits after those at the `wanted` indices, or after all."""
+    ) -> tuple[Floats, Floats]:
+        """Appends known tokens to each row.
+
+        Gives the logits after those at the `wanted` indices, or after all, and the tapped states after each.
+        """
         counts = np.array([len(known) for known in tokens])
         each, ends = np.repeat(rows, counts), counts.cumsum()
         self._lengths[rows] += counts
         seen = self._lengths[each] - (np.repeat(ends, counts) - np.arange(1, len(each) + 1))
-        x = self._network.decode(
+        x, tapped = self._network.decode(
             np.array([token for known in tokens for token in known]),
             self._cache,
             Reading(self._target_cells, each, seen),
@@ -96,7 +106,7 @@ class Decoder:
             self._hypothesis_reading(each).view(np.concatenate(places)) if places else None,
         )
         chosen = np.array(wanted) if wanted else slice(None)
-        return self._network.logits((x[0][chosen], x[1][chosen]), self._extras[each[chosen]])
+        return self._network.logits((x[0][chosen], x[1][chosen]), self._extras[each[chosen]]), tapped
 
     def branch(self, seat: Seat, parents: list[int]) -> None:
         """Has the seat's first rows go on from those that `parents` index."""

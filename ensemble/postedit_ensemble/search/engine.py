@@ -8,7 +8,6 @@ import time
 from postedit.errors import Timeout
 from postedit_ensemble.runtime import working
 from postedit_ensemble.search.batch import AnyJob, Batch
-from postedit_ensemble.search.decoder import ROWS
 from postedit_ensemble.search.network import Network
 
 # A request's later sentences queue as if they had come this many seconds apart. So one sentence overtakes
@@ -17,8 +16,7 @@ _SPACING = 0.02
 
 
 class Engine:
-    def __init__(self, network: Network, threads: int, seats: int = ROWS) -> None:
-        self._seats = seats  # of each batch
+    def __init__(self, network: Network, threads: int) -> None:
         self._queue: list[tuple[float, int, AnyJob]] = []
         self._arrivals = itertools.count()
         self._changed = threading.Condition()
@@ -78,7 +76,7 @@ class Engine:
         expired = []
         with self._changed:
             share = (len(self._queue) + sum(len(other.seats) for other in self._batches)) / len(self._batches)
-            while self._queue and len(batch.seats) < min(share, self._seats):
+            while self._queue and len(batch.seats) < share:
                 job = self._queue[0][-1]
                 if job.deadline < time.time():
                     expired.append(job)

@@ -17,6 +17,7 @@ from postedit_ensemble.search.simd import LANES
 POSITIONS = 512  # the most pieces on either side
 DISTANCES = 2 * POSITIONS + LANES  # from -POSITIONS on, and room for a vector to start at the last
 SHAPE_FILE, TABLES_FILE = "network.json", "tables.safetensors"
+LOOKED_UP = {"embedding", "extras"}  # tables that are mapped, so that only the rows in use take memory
 
 type View = tuple[Ints, Ints]  # the `view` and the `tables` of `kernels.attend`
 
@@ -32,6 +33,12 @@ class Shape:
     start: int  # the token that the decoder begins with
     end: int
     extra_columns: int  # spare columns of the output layer, for a sentence's tokens that it lacks
+
+    @property
+    def taps(self) -> tuple[int, ...]:
+        """The decoder layers whose states are traced: what their cross-attention reads."""
+        last = self.decoder_layers - 1
+        return min(2, last), self.decoder_layers // 2, last
 
 
 @dataclass(frozen=True)
@@ -58,6 +65,13 @@ class Reading:
     rows: Ints
     counts: Ints
 
+    @classmethod
+    def packed(cls, sizes: list[int]) -> tuple["Reading", Ints]:
+        """For texts that lie end to end, in which each piece sees its own text. Also gives each piece's position."""
+        lengths = np.array(sizes)
+        rows, starts = np.repeat(np.arange(len(lengths)), lengths), lengths.cumsum() - lengths
+        return cls(starts[:, None] + np.arange(lengths.max()), rows, lengths[rows]), np.arange(len(rows)) - starts[rows]
+
     def view(self, positions: Ints) -> View:
         return np.stack([self.rows, self.counts, POSITIONS - positions]), self.tables
 
@@ -81,12 +95,22 @@ class Layers:
     def __init__(self, folder: Path) -> None:
         self.shape = msgspec.json.decode((folder / SHAPE_FILE).read_bytes(), type=Shape)
         self._tables = load_file(folder / TABLES_FILE)
+        self._tables |= {path.stem: np.asarray(np.load(path, mmap_mode="c")) for path in folder.glob("*.npy")}
         self._products = {
             path.stem: Product(path, self._tables[f"{path.stem}.columns"]) for path in folder.glob("*.onnx")
         }
         self._identity = np.repeat(np.array([[1], [0]], np.float32), self._tables["extras"].shape[1], axis=1)
         self._no_bias = np.zeros((self.shape.heads, DISTANCES), np.float32)
-        self.shortlist: Ints = self._tables["shortlist"]  # the token of each output column
+
+    @property
+    def shortlist(self) -> Ints:
+        """The token of each output column."""
+        return self._tables["shortlist"]
+
+    def matrix(self, name: str) -> tuple[Floats, Floats]:
+        """A product's weights [inputs, outputs] and its bias. Its inputs must be as wide as the model."""
+        sums, scales, columns = self._products[name](self._quantized(np.eye(self._identity.shape[1], dtype=np.float32)))
+        return (sums * scales[:, None] * columns[0]).astype(np.float32), columns[1]
 
     def _self_attention(
         self,
@@ -127,6 +151,9 @@ class Layers:
         """Starts a stream."""
         stream = np.zeros_like(rows)
         return stream, self._add(stream, self._unscaled(rows), after)
+
+    def _quantized(self, rows: Floats) -> Quantized:
+        return kernels.activate(self._unscaled(rows), kernels.LINEAR)
 
     def _unscaled(self, rows: Floats) -> Sums:
         return rows, np.ones(len(rows), np.float32), self._identity

@@ -16,49 +16,57 @@ class Marks(NamedTuple):
 
 
 class Network(Layers):
-    def encode(self, sources: list[list[int]], cache: Cells, cells: Reading) -> None:
-        """Writes what the decoder's cross-attention needs of each source piece to its cell."""
-        self._encode("encoder", self._embedded(np.concatenate(sources)), "cross", cache, cells)
+    def encode(self, sources: list[list[int]]) -> list[Floats]:
+        """The encoder's last states of each."""
+        return self._encode("encoder", self._embedded(np.concatenate(sources)), [len(ids) for ids in sources])
 
-    def encode_hypotheses(self, hypotheses: list[Marks], cache: Cells, cells: Reading) -> None:
+    def encode_hypotheses(self, hypotheses: list[Marks]) -> list[Floats]:
         tokens, marks = map(np.concatenate, zip(*hypotheses, strict=True))
-        self._encode("hypothesis", self._embedded(tokens) + self._tables["marks"][marks], "second", cache, cells)
+        embedded = self._embedded(tokens) + self._tables["marks"][marks]
+        return self._encode("hypothesis", embedded, [len(hypothesis.tokens) for hypothesis in hypotheses])
+
+    def remember(self, states: list[Floats], reader: str, cache: Cells, cells: Reading) -> None:
+        """Writes what the decoder's attention of that name needs of each state to its cell."""
+        x = self._quantized(np.concatenate(states))
+        places = np.concatenate(
+            [cells.tables[row, :count] for row, count in zip(cells.rows, cells.counts, strict=True)]
+        )
+        for layer in range(self.shape.decoder_layers):
+            kernels.store(self._products[f"decoder.{layer}.{reader}_memory"](x), places, *cache.layer(layer))
 
     def decode(
         self, tokens: Ints, cache: Cells, target: Reading, source: Reading, hypothesis: View | None
-    ) -> Quantized:
-        """The state after each token, which is the last one that `target` lets it see."""
+    ) -> tuple[Quantized, Floats]:
+        """The last state after each token, which is the last one that `target` lets it see, and the tapped ones."""
         positions = target.counts - 1
         cells = target.tables[target.rows, positions]
         target_view, source_view = target.view(positions), source.view(positions)
         stream, x = self._begin("decoder", self._embedded(tokens), positions)
+        asking = []
         for layer in range(self.shape.decoder_layers):
             name, own = f"decoder.{layer}", cache.layer(layer)
             x = self._self_attention(stream, x, name, own, cells, target_view)
+            asking.append(x)
             if hypothesis:
                 self._cross_attention(stream, x, f"{name}.second", own, hypothesis)
             x = self._cross_attention(stream, x, f"{name}.cross", own, source_view)
             x = self._feed_forward(stream, x, name)
-        return x
+        return x, _restored([asking[layer] for layer in self.shape.taps])
 
     def logits(self, x: Quantized, extras: Ints) -> Floats:
         """[states, columns]"""
         table, table_scales = self._tables["extras"], self._tables["extras.scales"]
         return kernels.logits(self._products["output"](x), x, len(self.shortlist), extras, table, table_scales)
 
-    def _encode(self, side: str, embedded: Floats, reader: str, cache: Cells, cells: Reading) -> None:
-        lengths, own = cells.counts, np.arange(len(embedded))
-        rows, starts = np.repeat(np.arange(len(lengths)), lengths), lengths.cumsum() - lengths
-        positions = own - starts[rows]
-        view = Reading(starts[:, None] + np.arange(lengths.max()), rows, lengths[rows]).view(positions)
+    def _encode(self, side: str, embedded: Floats, sizes: list[int]) -> list[Floats]:
+        reading, positions = Reading.packed(sizes)
+        view, own = reading.view(positions), np.arange(len(embedded))
         scratch = Cells.empty(1, len(own), self.shape.heads).layer(0)
         stream, x = self._begin(side, embedded, positions)
         for layer in range(self.shape.encoder_layers):
             x = self._self_attention(stream, x, f"{side}.{layer}", scratch, own, view)
             x = self._feed_forward(stream, x, f"{side}.{layer}")
-        places = cells.tables[cells.rows[rows], positions]
-        for layer in range(self.shape.decoder_layers):
-            kernels.store(self._products[f"decoder.{layer}.{reader}_memory"](x), places, *cache.layer(layer))
+        return np.split(_restored([x]), np.cumsum(sizes[:-1], dtype=int))
 
     def _embedded(self, tokens: Ints) -> Floats:
         return np.asarray(self._tables["embedding"][tokens], np.float32)
@@ -66,5 +74,9 @@ class Network(Layers):
     def _begin(self, side: str, embedded: Floats, positions: Ints) -> tuple[Floats, Quantized]:
         if self.shape.post_norm:
             stream = embedded + self._tables["positions"][positions]
-            return stream, kernels.activate(self._unscaled(stream), kernels.LINEAR)
+            return stream, self._quantized(stream)
         return self._normed(embedded, f"{side}.embedding")
+
+
+def _restored(parts: list[Quantized]) -> Floats:
+    return np.hstack([(values - np.float32(kernels.ZERO)) * scales[:, None] for values, scales in parts])

@@ -31,6 +31,6 @@ class Infill:
         self._pool.close()
 
     def _fill(self, query: Query) -> Tensors:
-        query.fillings = [search(self._model, blank, max(query.k, DEFAULT_K)) for blank in query.blanks]
+        query.fillings = [search(self._model, blank, max(query.options.k, DEFAULT_K)) for blank in query.blanks]
         query.models = {"suggest": self._revision}
         return query.pack()

@@ -1,19 +1,21 @@
-"""The step that gives each sentence its target."""
+"""The step that gives each sentence its target, or reads the one that it has."""
 
-import math
 from concurrent.futures import Future
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from postedit.errors import Overloaded
 from postedit.results import Problem, ProblemKind
 from postedit.wire import TranslateOptions
 from postedit_ensemble import futures
+from postedit_ensemble.align.links import links_of
+from postedit_ensemble.context import passes
+from postedit_ensemble.context.passes import DocumentTranslator, Outcome, Task
 from postedit_ensemble.mt.checks import Brief
-from postedit_ensemble.mt.translator import Draft, Translator
 from postedit_ensemble.mt.vocabulary import model_folders
 from postedit_ensemble.runtime import cores
-from postedit_ensemble.steps.work import Tensors, Work
+from postedit_ensemble.steps.work import Sentence, Tensors, Work
 from postedit_ensemble.text.parts import Part, target_of
 from postedit_ensemble.text.protect import marker
 
@@ -22,38 +24,37 @@ MAX_WAITING = 10_000  # sentences; Triton's own queue limit cannot hold for a mo
 
 class Translate:
     def __init__(self, repository: Path) -> None:
-        self._translators = {pair: Translator(folder, cores()) for pair, folder in model_folders(repository).items()}
-        for translator in self._translators.values():  # so that Numba compiles before the server is ready
-            end = translator.vocabulary.card.end
-            translator.translate([(Brief("1", "", ""), [end])], 1, math.inf)[0].result()
+        self._models = {pair: DocumentTranslator(own, cores()) for pair, own in model_folders(repository).items()}
+        self._engines = [model.translator.engine for model in self._models.values()]
 
     def __call__(self, inputs: Tensors, _: dict[str, object]) -> Future[Tensors]:
         work = Work.unpack(inputs)
-        translator, options = self._translators[work.options.pair], work.options
-        if (waiting := translator.engine.waiting) >= MAX_WAITING:
+        model, options = self._models[work.options.pair], work.options
+        if (waiting := model.translator.engine.waiting) >= MAX_WAITING:
             raise Overloaded(f"{waiting:,} sentences are waiting; try again shortly")
-        work.models["mt"] = translator.vocabulary.card.revision
-        # A sentence that a document repeats is translated once.
-        tokens = {
-            _brief(part, options): ids
-            for sentence in work.sentences
-            for part, ids in zip(sentence.parts, sentence.tokens, strict=True)
-            if part.has_words
-        }
-        drafts = futures.gather(translator.translate(list(tokens.items()), options.beam, work.deadline))
-        return futures.then(drafts, lambda drafts: _finish(work, dict(zip(tokens, drafts, strict=True))))
+        used = {"mt": True, "context": options.context, "align": options.needs_links}
+        work.models |= {job: revision for job, revision in model.card.revisions.items() if used[job]}
+        documents = [[_tasks(sentence, options) for sentence in run] for run in work.runs]
+        return futures.then(model.translate(documents, options, work.deadline), partial(_finish, work))
 
     def metrics(self) -> dict[str, int]:
-        engines = [translator.engine for translator in self._translators.values()]
         return {
-            "postedit_mt_steps_total": sum(engine.steps for engine in engines),
-            "postedit_mt_rows_total": sum(engine.rows for engine in engines),
-            "postedit_mt_waiting": sum(engine.waiting for engine in engines),
+            "postedit_mt_steps_total": sum(engine.steps for engine in self._engines),
+            "postedit_mt_rows_total": sum(engine.rows for engine in self._engines),
+            "postedit_mt_waiting": sum(engine.waiting for engine in self._engines),
         }
 
     def close(self) -> None:
-        for translator in self._translators.values():
-            translator.engine.close()
+        for engine in self._engines:
+            engine.close()
+
+
+def _tasks(sentence: Sentence, options: TranslateOptions) -> list[Task]:
+    if sentence.given is not None:
+        known = zip(sentence.parts, sentence.tokens, sentence.given, strict=True)
+        return [Task(_brief(part, options), tuple(source), tuple(target)) for part, source, target in known]
+    parts = zip(sentence.parts, sentence.tokens, strict=True)
+    return [Task(_brief(part, options), tuple(source)) for part, source in parts if part.has_words]
 
 
 def _brief(part: Part, options: TranslateOptions) -> Brief:
@@ -61,14 +62,24 @@ def _brief(part: Part, options: TranslateOptions) -> Brief:
     return Brief(part.text, options.source_lang, options.target_lang, options.formality, ordered)
 
 
-def _finish(work: Work, drafts: dict[Brief, Draft]) -> Tensors:
-    for sentence in work.sentences:
-        if parts := sentence.parts:
-            own = [drafts.get(_brief(part, work.options), Draft(part.text, [])) for part in parts]
-            sentence.target = target_of(sentence.source, parts, [d.text for d in own], work.options.target_lang)
-            sentence.problems = [_unmasked(p, part) for part, d in zip(parts, own, strict=True) for p in d.problems]
-            sentence.parts, sentence.tokens = [], []
+def _finish(work: Work, documents: list[passes.Document[Outcome]]) -> Tensors:
+    for run, document in zip(work.runs, documents, strict=True):
+        for sentence, outcomes in zip(run, document, strict=True):
+            _write(sentence, outcomes, work.options.target_lang)
     return work.pack()
+
+
+def _write(sentence: Sentence, outcomes: list[Outcome], language: str) -> None:
+    parts, found = sentence.parts, iter(outcomes)
+    if sentence.given is None and parts:
+        outcomes = [next(found) if part.has_words else Outcome(part.text, []) for part in parts]
+        sentence.target = target_of(sentence.source, parts, [outcome.text for outcome in outcomes], language)
+    own = list(zip(parts, outcomes, strict=True))
+    sentence.problems = [_unmasked(problem, part) for part, outcome in own for problem in outcome.problems]
+    if aligned := [(reading, part.kept) for part, outcome in own for reading in outcome.aligned]:
+        sentence.links = links_of(sentence.source, sentence.target, aligned)
+    sentence.score = sum(outcome.score for outcome in outcomes)
+    sentence.parts, sentence.tokens, sentence.given = [], [], None
 
 
 def _unmasked(problem: Problem, part: Part) -> Problem:

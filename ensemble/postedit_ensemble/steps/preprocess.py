@@ -1,13 +1,19 @@
-"""The first step of translate and estimate: it checks the request, and splits and tokenizes text to translate."""
+"""The first step of translate, align, estimate and post_edit: it checks the request, and splits and tokenizes."""
 
+import contextlib
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from postedit import wire
 from postedit.errors import InvalidInput
+from postedit_ensemble import markup
+from postedit_ensemble.context.han import SENTENCES
 from postedit_ensemble.mt.vocabulary import Vocabulary, model_folders
 from postedit_ensemble.qe.scores import TRAINED_PAIR
-from postedit_ensemble.steps import request
+from postedit_ensemble.steps import formats, request
 from postedit_ensemble.steps.work import Document, Sentence, Tensors, Work
+from postedit_ensemble.text.pairing import paired_parts
 from postedit_ensemble.text.parts import parts_of
 from postedit_ensemble.text.sentences import sentence_spans
 
@@ -20,35 +26,104 @@ class PrepareTranslation:
 
     def __call__(self, inputs: Tensors, parameters: dict[str, object]) -> Tensors:
         options = wire.parse_options(parameters, wire.TranslateOptions)
-        work = Work(request.deadline(options), [], options)
+        splitter, texts = self._splitter(options), request.texts(inputs)["text"]
+        documents = []
+        for index, text in enumerate(texts):
+            with wire.naming(wire.item_name("text", index, texts)):
+                documents.append(Document(text, splitter.sentences(text)))
+        return splitter.work(documents, inputs)
+
+    def _splitter(self, options: wire.TranslateOptions) -> "_Splitter":
         vocabulary = self._vocabularies.get(options.pair)
         if vocabulary is None:
             raise InvalidInput(f"no model translates {options.pair}; this server has {', '.join(self._vocabularies)}")
         if (options.formality or "") not in vocabulary.card.prompts:
             raise InvalidInput(f"the model for {options.pair} was not trained to follow the option formality")
-        for text in request.texts(inputs)["text"]:
-            spans = sentence_spans(text, options.source_lang)
-            sentences = [_sentence(text[start:end], start, vocabulary, options.formality) for start, end in spans]
-            work.documents.append(Document(text, sentences))
-        return work.pack()
+        return _Splitter(vocabulary, options)
+
+
+class PrepareAlignment(PrepareTranslation):
+    def __call__(self, inputs: Tensors, parameters: dict[str, object]) -> Tensors:
+        given = wire.parse_options(parameters, wire.Options)
+        splitter = self._splitter(wire.translating(given, align=True, context="previous" in inputs))
+        documents = [formats.pair_document(*pair, given) for pair in request.pairs(inputs)]
+        for document in documents:
+            document.sentences = [splitter.pair(sentence.source, sentence.target) for sentence in document.sentences]
+        return splitter.work(documents, inputs)
 
 
 def prepare_estimate(inputs: Tensors, parameters: dict[str, object]) -> Tensors:
     options = wire.parse_options(parameters, wire.Options)
-    work = Work(request.deadline(options), [], wire.TranslateOptions(options.source_lang, options.target_lang))
     request.check_pair(options, "quality estimation", TRAINED_PAIR)
-    texts = request.texts(inputs)
-    wire.check_pairs(texts["source"], texts["target"])
-    pairs = zip(texts["source"], texts["target"], strict=True)
-    work.documents = [Document(source, [Sentence(source, target)]) for source, target in pairs]
-    return work.pack()
+    documents = [formats.pair_document(*pair, options) for pair in request.pairs(inputs)]
+    return Work(request.deadline(options), documents, wire.translating(options)).pack()
 
 
-def _sentence(source: str, start: int, vocabulary: Vocabulary, formality: str | None) -> Sentence:
-    def fits(text: str) -> bool:
-        short = len(text) < LONGEST_PART // 2
-        return short or (len(text) < 8 * LONGEST_PART and len(vocabulary.source(text)) <= LONGEST_PART)
+def prepare_post_edit(inputs: Tensors, parameters: dict[str, object]) -> Tensors:
+    options = wire.parse_options(parameters, wire.PostEditOptions)
+    request.check_pair(options, "post-editing", TRAINED_PAIR)
 
-    parts = parts_of(source, vocabulary.alphabet, fits)
-    tokens = [vocabulary.prompted(part.text, formality) for part in parts]
-    return Sentence(source, source, start, parts, tokens, to_estimate=bool(parts))
+    def sentence(source: str, target: str) -> Sentence:
+        sides = (source, options.source_lang), (target, options.target_lang)
+        source, target = (formats.editable(*side, options).text for side in sides)
+        return Sentence(source, target)
+
+    documents = [
+        Document(source, [sentence(source, target)], target=target) for source, target in request.pairs(inputs)
+    ]
+    for document, previous in zip(documents[:1], request.previous(inputs, len(documents)), strict=False):
+        document.before = [sentence("", item if isinstance(item, str) else item[1]) for item in previous[-1:]]
+    steps = wire.translating(options, document=True, estimate=options.estimate and "source" in inputs)
+    return Work(request.deadline(options), documents, steps, to_repair="source" in inputs).pack()
+
+
+class _Splitter:
+    def __init__(self, vocabulary: Vocabulary, options: wire.TranslateOptions) -> None:
+        self._vocabulary, self._options = vocabulary, options
+
+    def work(self, documents: list[Document], inputs: Tensors) -> Tensors:
+        """One more sentence than the context layers read is kept, since the post-editor reads the last one's target."""
+        options, contexts = self._options, request.previous(inputs, len(documents))
+        if options.context and self._vocabulary.card.has_context:
+            for document, previous in zip(documents[: 1 if options.document else None], contexts, strict=False):
+                document.before = [*islice(self._backwards(previous), SENTENCES + options.post_edit)][::-1]
+        return Work(request.deadline(options), documents, options).pack()
+
+    def sentences(self, text: str) -> list[Sentence]:
+        return [self._sentence(*found) for found in self._split(text)]
+
+    def pair(self, source: str, target: str) -> Sentence:
+        vocabulary, options = self._vocabulary, self._options
+        found = paired_parts(source, target, (options.source_lang, options.target_lang), vocabulary.alphabet)
+        tokens = [vocabulary.prompted(part.text, options.formality) for part, _ in found]
+        given = [vocabulary.target(text) for _, text in found]
+        return Sentence(source, target, 0, [part for part, _ in found], tokens, given=given)
+
+    def _split(self, text: str) -> list[tuple[str, int]]:
+        options = self._options
+        if options.format == "text":
+            return [(text[start:end], start) for start, end in sentence_spans(text, options.source_lang)]
+        return [
+            (own.plain.text, own.start) for own in markup.parse(text, options.format, options.source_lang).sentences
+        ]
+
+    def _backwards(self, previous: wire.Previous) -> Iterator[Sentence]:
+        for item in reversed(previous):
+            if not isinstance(item, str):
+                yield self.pair(*(view.text for view in formats.views(*item, self._options)))
+                continue
+            found = [(formats.views(item, "", self._options)[0].text, 0)]
+            with contextlib.suppress(InvalidInput):  # a segment's tags need not be balanced
+                found = self._split(item)
+            yield from (sentence for own in reversed(found) if (sentence := self._sentence(*own)).has_words)
+
+    def _sentence(self, source: str, start: int) -> Sentence:
+        vocabulary = self._vocabulary
+
+        def fits(text: str) -> bool:
+            short = len(text) < LONGEST_PART // 2
+            return short or (len(text) < 8 * LONGEST_PART and len(vocabulary.source(text)) <= LONGEST_PART)
+
+        parts = parts_of(source, vocabulary.alphabet, fits)
+        tokens = [vocabulary.prompted(part.text, self._options.formality) for part in parts]
+        return Sentence(source, source, start, parts, tokens, has_words=bool(parts))

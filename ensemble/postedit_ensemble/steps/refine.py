@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
 from tokenizers import Tokenizer
 
 from postedit import actions, wire
 from postedit_ensemble.refine.plan import Plan
 from postedit_ensemble.refine.template import Spelling
 from postedit_ensemble.steps import request
+from postedit_ensemble.steps.formats import View, editable
 from postedit_ensemble.steps.work import Message, Tensors
 from postedit_ensemble.suggest.pieces import Pieces
 
@@ -18,7 +20,9 @@ TOKENIZER_FILE, REVISION_FILE = "refiner/1/tokenizer.json", "refiner/1/revision.
 
 class Refinement(Message):
     plan: Plan
-    estimate: bool
+    source: str
+    target: str  # in the caller's format
+    options: wire.RefineOptions
 
 
 def spelling_of(repository: Path) -> Spelling:
@@ -36,6 +40,15 @@ class PrepareRefinement:
         (source,), (target,), rejected = texts["source"], texts["target"], texts.get("rejected", [])
         wire.check_pairs([source], [target])
         wire.check_rejected(rejected)
-        marks = actions.decode(texts["actions"][0], target)
-        plan = Plan.of(source, target, marks, rejected, options.adjust, self._spelling, self._casing)
-        return Refinement(request.deadline(options), plan, options.estimate).pack()
+        left, right = editable(source, options.source_lang, options), editable(target, options.target_lang, options)
+        marks = [_in_plain(action, right) for action in actions.decode(texts["actions"][0], target)]
+        plan = Plan.of(left.text, right.text, marks, rejected, options.adjust, self._spelling, self._casing)
+        return Refinement(request.deadline(options), plan, source, target, options).pack()
+
+
+def _in_plain(action: actions.Action, view: View) -> actions.Action:
+    if isinstance(action, actions.Insert):
+        return replace(action, at=view.to_plain(action.at, action.at)[0])
+    start, end = view.to_plain(action.start, action.end)
+    moved = {"to": view.to_plain(action.to, action.to)[0]} if isinstance(action, actions.Move) else {}
+    return replace(action, start=start, end=end, **moved)

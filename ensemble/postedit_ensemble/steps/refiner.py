@@ -6,13 +6,14 @@ from pathlib import Path
 
 from postedit.actions import Insert
 from postedit.errors import Overloaded
-from postedit.wire import TranslateOptions
+from postedit.wire import translating
 from postedit_ensemble import futures
 from postedit_ensemble.refine.plan import Filled, Plan
 from postedit_ensemble.refine.refiner import Refiner
 from postedit_ensemble.runtime import cores
+from postedit_ensemble.steps.formats import edited_document
 from postedit_ensemble.steps.refine import MODEL_FOLDER, REVISION_FILE, Refinement, spelling_of
-from postedit_ensemble.steps.work import Document, Sentence, Tensors, Work
+from postedit_ensemble.steps.work import Sentence, Tensors, Work
 from postedit_ensemble.suggest.pieces import Pieces
 
 MAX_WAITING = 1000  # windows
@@ -39,6 +40,7 @@ class Refine:
 
     def _finish(self, refinement: Refinement, filled: list[Filled]) -> Tensors:
         target, changes, problems = refinement.plan.finish(filled, self._casing)
-        document = Document("", [Sentence(refinement.plan.source, target, problems=problems, changes=changes)])
-        options = TranslateOptions(estimate=refinement.estimate)
-        return Work(refinement.deadline, [document], options, {"refine": self._revision}).pack()
+        edited, options = Sentence("", target, problems=problems, changes=changes), refinement.options
+        document = edited_document(refinement.source, refinement.target, edited, options)
+        steps = translating(options, estimate=options.estimate)
+        return Work(refinement.deadline, [document], steps, {"refine": self._revision}).pack()

@@ -2,6 +2,8 @@
 
 import time
 
+import msgspec
+
 from postedit import wire
 from postedit.errors import InvalidInput
 from postedit_ensemble.steps.work import Tensors
@@ -19,6 +21,8 @@ def check_pair(options: wire.Options, job: str, trained: str) -> None:
 
 
 def texts(inputs: Tensors) -> dict[str, list[str]]:
+    """Every input but `previous`, which has a limit of its own."""
+    inputs = {name: tensor for name, tensor in inputs.items() if name != "previous"}
     columns: dict[str, list[str]] = {name: [] for name in inputs}
     for name, tensor in inputs.items():
         if (count := tensor.size) > wire.MAX_ITEMS:
@@ -33,3 +37,26 @@ def texts(inputs: Tensors) -> dict[str, list[str]]:
     if (size := sum(len(text) for column in columns.values() for text in column)) > wire.MAX_REQUEST:
         raise InvalidInput(f"the request has {size:,} characters; the limit is {wire.MAX_REQUEST:,}")
     return columns
+
+
+def pairs(inputs: Tensors) -> list[tuple[str, str]]:
+    columns = texts(inputs)
+    sources = columns.get("source", [""] * len(columns["target"]))
+    wire.check_pairs(sources, columns["target"])
+    return list(zip(sources, columns["target"], strict=True))
+
+
+def previous(inputs: Tensors, count: int) -> list[wire.Previous]:
+    """What came before each item, or nothing."""
+    items = inputs["previous"].ravel().tolist() if "previous" in inputs else []
+    if len(items) not in (0, count):
+        raise InvalidInput(f"previous has {len(items):,} items, and needs one for each of the {count:,} others")
+    try:
+        contexts = [msgspec.json.decode(item, type=wire.Previous) for item in items]
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise InvalidInput(f"previous must be a JSON list of sources, or of source and target pairs: {error}") from None
+    if (size := sum(map(wire.context_size, contexts))) > wire.MAX_REQUEST:
+        raise InvalidInput(f"previous has {size:,} characters; the limit is {wire.MAX_REQUEST:,}")
+    for context in contexts:
+        wire.check_previous(context)
+    return contexts

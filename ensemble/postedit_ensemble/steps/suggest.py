@@ -8,6 +8,7 @@ import msgspec
 from postedit import wire
 from postedit.results import Suggestion
 from postedit_ensemble.steps import request
+from postedit_ensemble.steps.formats import editable, marked_suggestion
 from postedit_ensemble.steps.postprocess import text_tensor
 from postedit_ensemble.steps.work import Message, Tensors
 from postedit_ensemble.suggest.blanks import Blank, blanks
@@ -22,8 +23,8 @@ _COMPARED = 40  # the likeliest candidates, from which the list is chosen
 
 class Query(Message):
     source: str
-    target: str
-    k: int
+    target: str  # in the caller's format
+    options: wire.SuggestOptions
     blanks: list[Blank]
     fillings: list[list[Filling]] = msgspec.field(default_factory=list)  # of each blank
     models: dict[str, str] = msgspec.field(default_factory=dict)
@@ -39,8 +40,12 @@ class PrepareQuery:
         texts = request.texts(inputs)
         (source,), (target,) = texts["source"], texts["target"]
         wire.check_selection(source, target, options)
-        found = blanks(self._pieces, source, target, options.start, options.end)
-        return Query(request.deadline(options), source, target, options.k, found).pack()
+        source, shown = (
+            editable(source, options.source_lang, options).text,
+            editable(target, options.target_lang, options),
+        )
+        found = blanks(self._pieces, source, shown.text, *shown.to_plain(options.start, options.end))
+        return Query(request.deadline(options), source, target, options, found).pack()
 
 
 class FinishQuery:
@@ -49,21 +54,25 @@ class FinishQuery:
 
     def __call__(self, inputs: Tensors, _: dict[str, object]) -> Tensors:
         query = Query.unpack(inputs)
-        candidates = self._candidates(query)
+        shown = editable(query.target, query.options.target_lang, query.options)
+        target, candidates = shown.text, self._candidates(query, shown.text)
         start = min((candidate.start for candidate in candidates), default=0)
         end = max((candidate.end for candidate in candidates), default=0)
-        texts = [query.target[start : c.start] + c.text + query.target[c.end : end] for c in candidates]
-        chosen = short_list(texts, [candidate.score for candidate in candidates], query.k)
-        suggestions = [replace(candidates[index], score=round(gain, 4)) for index, gain in chosen]
+        texts = [target[start : c.start] + c.text + target[c.end : end] for c in candidates]
+        chosen = short_list(texts, [candidate.score for candidate in candidates], query.options.k)
+        suggestions = [
+            marked_suggestion(replace(candidates[index], score=round(gain, 4)), query.target, shown)
+            for index, gain in chosen
+        ]
         return {"result": text_tensor([msgspec.json.encode(suggestions)])}
 
-    def _candidates(self, query: Query) -> list[Suggestion]:
+    def _candidates(self, query: Query, target: str) -> list[Suggestion]:
         """Distinct ones that fit their place, each scored with its log-probability."""
-        places = [Place(self._pieces, query.source, query.target, blank.span) for blank in query.blanks]
+        places = [Place(self._pieces, query.source, target, blank.span) for blank in query.blanks]
         found = [(f, place) for place, fillings in zip(places, query.fillings, strict=True) for f in fillings]
         distinct: dict[str, Suggestion] = {}
         for filling, place in sorted(found, key=lambda item: -item[0].log_probability):
             if len(distinct) < _COMPARED and (fitted := place.fitted(self._pieces.decode(filling.tokens))):
                 candidate = Suggestion(fitted[0], filling.log_probability, *fitted[1], query.models)
-                distinct.setdefault(candidate.applied(query.target), candidate)
+                distinct.setdefault(candidate.applied(target), candidate)
         return list(distinct.values())

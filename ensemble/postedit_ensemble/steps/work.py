@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from postedit.errors import InvalidInput
-from postedit.results import Change, Problem
+from postedit.results import Change, Link, Problem
 from postedit.wire import TranslateOptions
 from postedit_ensemble.qe.scores import Scores
 from postedit_ensemble.text.parts import Part
@@ -26,15 +26,20 @@ class Sentence(msgspec.Struct, array_like=True):
     start: int = 0  # of the source, in its document
     parts: list[Part] = []
     tokens: list[list[int]] = []  # of each part
-    to_estimate: bool = True
+    has_words: bool = True  # else no model reads it
     problems: list[Problem] = []
     scores: Scores | None = None
     changes: list[Change] = []
+    given: list[list[int]] | None = None  # the target's tokens for each part, where it is read and not translated
+    score: float = 0.0  # their log-probability
+    links: list[Link] = []
 
 
 class Document(msgspec.Struct, array_like=True):
     text: str
     sentences: list[Sentence]
+    before: list[Sentence] = []  # its context, which is no part of the result
+    target: str = ""  # of a pair, in the caller's format
 
 
 class Message(msgspec.Struct):
@@ -55,7 +60,14 @@ class Work(Message):
     documents: list[Document]
     options: TranslateOptions
     models: dict[str, str] = msgspec.field(default_factory=dict)
+    to_repair: bool = False
 
     @property
     def sentences(self) -> list[Sentence]:
         return [sentence for document in self.documents for sentence in document.sentences]
+
+    @property
+    def runs(self) -> list[list[Sentence]]:
+        """The sentences that follow each other."""
+        runs = [document.before + document.sentences for document in self.documents]
+        return [[sentence for run in runs for sentence in run]] if self.options.document else runs

@@ -7,7 +7,7 @@ import numpy as np
 
 from postedit_ensemble.arrays import Floats, Ints
 from postedit_ensemble.search import kernels
-from postedit_ensemble.search.layers import Cells, Layers, Reading
+from postedit_ensemble.search.encoder import Encoder
 from postedit_ensemble.suggest.blanks import MAX_MASKS, Blank
 from postedit_ensemble.suggest.pieces import MASK, UNKNOWN
 
@@ -22,37 +22,19 @@ class Columns:
     groups: list[Ints]  # the columns that each gate lifts or lowers
 
 
-class Infiller(Layers):
-    def cache(self, cells: int) -> Cells:
-        return Cells.empty(self.shape.encoder_layers, cells, self.shape.heads)
-
-    def embed(self, tokens: list[int] | Ints) -> Floats:
-        rows: Floats = self._tables["extras"][tokens] * self._tables["extras.scales"][tokens, None]
-        return rows
-
+class Infiller(Encoder):
     def mask(self, blank: Blank) -> Floats:
         """A mask's embedding, with a hint of the pieces that it hides."""
         hint = self.embed(blank.old).mean(axis=0) + self._tables["shared"] if blank.old else 0
         row: Floats = self.embed([MASK])[0] + self._tables["hint"] * hint
         return row
 
-    def run(self, embedded: Floats, positions: Ints, cache: Cells, cells: Ints, reading: Reading) -> Floats:
-        """The last layer's states. Each row's keys and values go to its cell."""
-        view = reading.view(np.zeros_like(positions))
-        stream, x = self._normed(embedded + self._tables["positions"][positions], "encoder.embedding")
-        for layer in range(self.shape.encoder_layers):
-            x = self._self_attention(stream, x, f"encoder.{layer}", cache.layer(layer), cells, view)
-            x = self._feed_forward(stream, x, f"encoder.{layer}")
-        return stream
-
     def lengths(self, blank: Blank) -> Floats:
         """The log-probability that the replacement has 0 to MAX_MASKS pieces, from the selection as it stands."""
         shown, at = blank.old or [MASK], len(blank.opening) + 1 + len(blank.left)
         embedded = self.embed(blank.opening + blank.target(shown))
         embedded[at : at + len(shown)] += self._tables["selected"]
-        cells = np.arange(len(embedded))
-        reading = Reading(cells[None], np.zeros_like(cells), np.full_like(cells, len(cells)))
-        state = self.run(embedded, cells, self.cache(len(cells)), cells, reading)[at : at + len(shown)].mean(axis=0)
+        state = self.whole(embedded, [len(embedded)])[at : at + len(shown)].mean(axis=0)
         growth = self._tables["growth"][MAX_MASKS - len(blank.old) :][: MAX_MASKS + 1]
         logits = self._tables["length.weight"] @ state + self._tables["length.bias"] + growth
         logits[0] += 0 if blank.old else kernels.NEVER

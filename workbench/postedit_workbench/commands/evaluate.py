@@ -11,6 +11,8 @@ Sets = Annotated[
     list[str] | None,
     typer.Option("--set", help="A set of DATA/parallel/eval, or salesforce. Repeat it for more."),
 ]
+Split = Annotated[Literal["dev", "test"], typer.Option(help="Settings are chosen on dev.")]
+Every = Annotated[int, typer.Option(min=1, help="Take every so-manyth item of a large set.")]
 
 
 @app.command()
@@ -98,6 +100,58 @@ def refine(data: session.Data, sets: Sets = None, url: session.Url = None) -> No
             triplets = refine.triplets(client, data, name)
             _show(name, refine.Experiment(client, triplets).main())
             _show(f"{name}, every tenth sentence", refine.Experiment(client, triplets[::10]).rougher())
+
+
+@app.command()
+def context(data: session.Data, split: Split = "test", every: Every = 1, url: session.Url = None) -> None:
+    """ContraPro and MT-GenEval from DATA/context, and everyday texts of our own."""
+    from postedit_export.corpora import context as corpora
+    from postedit_workbench.evaluation import context
+
+    with session.connect(url) as client:
+        _show("everyday texts", context.everyday(client, {"sentence-level": False, "default": True}))
+        _show(f"MT-GenEval {split}", context.geneval(client, corpora.geneval(data, split)))
+        _show(f"ContraPro {split}", context.contrapro(client, corpora.contrapro(data, split)[::every]))
+
+
+@app.command()
+def ape(data: session.Data, split: Split = "test", url: session.Url = None) -> None:
+    """The HAN and APE paper's four cells, round trips, and post_edit on DATA/mlqe-pe."""
+    from postedit_export.corpora import parallel
+    from postedit_workbench.evaluation import ape
+
+    news, originals, edits = ("newstest2015", "newstest2013", "dev") if split == "dev" else ape.TEST_SETS
+    with session.connect(url) as client:
+        _show(news, ape.four_cells(client, parallel.documents(data, "eval", news)))
+        _show(f"round trips of {originals}", ape.round_trips(client, parallel.documents(data, "eval", originals, "de")))
+        _show(f"post_edit on en-de-wmt20 {edits}", ape.with_sources(client, data, edits))
+
+
+@app.command()
+def align(
+    data: session.Data, split: Split = "test", url: session.Url = None, mt_model: session.MtModels = None
+) -> None:
+    """The alignment error rate on DATA/alignment."""
+    from postedit_export.corpora import alignments
+    from postedit_workbench.evaluation import align
+
+    with session.connect(url, mt_model) as client:
+        _show(alignments.SETS[split][0], align.evaluate(client, alignments.read(data, split)))
+
+
+@app.command()
+def tags(
+    data: session.Data,
+    split: Split = "test",
+    sample: Annotated[int | None, typer.Option(min=1, help="At most so many segments of each set.")] = None,
+    url: session.Url = None,
+) -> None:
+    """Whether the tags of DATA/markup come through, and land on the right words."""
+    from postedit_workbench.evaluation import tags
+
+    with session.connect(url) as client:
+        for name, figures in tags.evaluate(client, data, split, sample).items():
+            _show(name, figures)
 
 
 def _show(title: str, figures: dict[str, str]) -> None:

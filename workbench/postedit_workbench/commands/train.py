@@ -50,6 +50,30 @@ def refine(data: session.Data, output: Output = Path("adapters")) -> None:
     refine.train(data, *_files(output, "refine"))
 
 
+@app.command()
+def context(data: session.Data, output: Output = Path("adapters")) -> None:
+    """The context layers of t5-base, from DATA/parallel/train."""
+    from postedit_export.train import context
+
+    context.train(data, *_files(output, "context"))
+
+
+@app.command()
+def ape(data: session.Data, output: Output = Path("adapters")) -> None:
+    """Monolingual post-editing, from DATA/parallel/train and DATA/mlqe-pe."""
+    from postedit_export.train import ape
+
+    ape.train(data, *_files(output, "ape"))
+
+
+@app.command()
+def align(data: session.Data, output: Output = Path("adapters")) -> None:
+    """The alignment head of t5-base, from DATA/parallel/train."""
+    from postedit_export.train import align
+
+    align.train(data, *_files(output, "align"))
+
+
 def _files(folder: Path, name: str) -> tuple[Path, Path]:
     session.messages.print(f"To use the result: postedit serve --adapters {folder}")
     return folder / f"{name}.safetensors", folder / f"{name}.checkpoint"

@@ -1,10 +1,10 @@
 from pathlib import Path
 
-from postedit_ensemble.steps.postprocess import finish_refinement
+from postedit_ensemble.steps.preprocess import prepare_post_edit
 from postedit_ensemble.steps.work import Step
 from postedit_ensemble.triton import StepModel
 
 
 class TritonPythonModel(StepModel):
     def load(self, folder: Path) -> Step:
-        return finish_refinement
+        return prepare_post_edit

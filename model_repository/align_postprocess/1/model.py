@@ -1,10 +1,10 @@
 from pathlib import Path
 
-from postedit_ensemble.steps.postprocess import finish_estimate
+from postedit_ensemble.steps.postprocess import finish_alignment
 from postedit_ensemble.steps.work import Step
 from postedit_ensemble.triton import StepModel
 
 
 class TritonPythonModel(StepModel):
     def load(self, folder: Path) -> Step:
-        return finish_estimate
+        return finish_alignment

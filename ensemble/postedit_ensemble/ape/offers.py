@@ -1,0 +1,88 @@
+"""Other words for what QE marks in a draft."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from rapidfuzz.distance import Indel
+
+from postedit.results import YELLOW, Segment, Translation, Word
+from postedit_ensemble.text import numbers, typography
+from postedit_ensemble.text.protect import protected_spans
+
+MOST = 4  # offers for one draft, since each is judged with all of it
+_KEPT_SIGNS = '\n\t"()'
+
+
+@dataclass(frozen=True)
+class Offer:
+    start: int
+    end: int
+    text: str
+    promise: float  # the edits that it is expected to save, before any model has seen it in its place
+
+    def applied(self, draft: str) -> str:
+        return draft[: self.start] + self.text + draft[self.end :]
+
+
+def offers(draft: Segment, second: Translation) -> list[Offer]:
+    """The most promising first."""
+    found = sorted([*_from_second(draft, second), *_compounds(draft)], key=lambda offer: -offer.promise)
+    return [offer for offer in found[: 3 * MOST] if offer.promise > 0 and _is_safe(draft, offer)][:MOST]
+
+
+def expected_edits(segment: Segment) -> float:
+    return sum(word.error for word in segment.words) + sum(segment.gaps)
+
+
+def with_offers(draft: str, taken: list[Offer]) -> str:
+    """Of two that touch, the earlier in the list."""
+    apart: list[Offer] = []
+    for offer in taken:
+        apart += [offer] * all(offer.end < other.start or other.end < offer.start for other in apart)
+    for offer in sorted(apart, key=lambda offer: -offer.start):
+        draft = offer.applied(draft)
+    return draft
+
+
+def _from_second(draft: Segment, second: Translation) -> Iterator[Offer]:
+    """Where a second translation differs. The weights are fitted to the edits saved on MLQE-PE's dev set."""
+    others = [
+        replace(word, start=segment.target_start + word.start, end=segment.target_start + word.end)
+        for segment in second.segments
+        for word in segment.words
+    ]
+    ours, theirs = ([typography.plain(word.text) for word in words] for words in (draft.words, others))
+    a = b = 0
+    for same in Indel.opcodes(ours, theirs).as_matching_blocks():
+        old, new = draft.words[a : same.a], others[b : same.b]
+        promise = sum(1.3 * word.error - 0.3 for word in old) - sum(word.error + 0.05 for word in new)
+        text = second.text[slice(*_between(others, b, same.b, second.text))]
+        yield Offer(*_between(draft.words, a, same.a, draft.target), text, promise + 0.6 * draft.gaps[a] * (not old))
+        a, b = same.a + same.size, same.b + same.size
+
+
+def _between(words: list[Word], first: int, after: int, text: str) -> tuple[int, int]:
+    """With the spaces on both sides, so that those come right too."""
+    start = words[first - 1].end if first else len(text) - len(text.lstrip())
+    return start, words[after].start if after < len(words) else max(start, len(text.rstrip()))
+
+
+def _compounds(draft: Segment) -> Iterator[Offer]:
+    """Two marked nouns side by side are often one, written apart as in English."""
+    for left, right in pairwise(draft.words[1:]):
+        if draft.target[left.end : right.start] == " " and left.text[0].isupper() and right.text[0].isupper():
+            yield Offer(left.end, right.start, "-", min(left.error, right.error) - YELLOW)
+
+
+def _is_safe(draft: Segment, offer: Offer) -> bool:
+    """Dropping a wrong word would save an edit, and lose its meaning. Nor may numbers or protected text suffer."""
+    old, new = (sum(map(str.isalpha, text)) for text in (draft.target[offer.start : offer.end], offer.text))
+    before, after = draft.target, offer.applied(draft.target)
+    faults = [sum(map(len, numbers.compare(draft.source, text, "de"))) for text in (before, after)]
+    return before != after and new >= 0.6 * old - 4 and faults[1] <= faults[0] and _fixed(before) == _fixed(after)
+
+
+def _fixed(text: str) -> list[str]:
+    signs = [sign for sign in typography.plain_characters(text) if sign in _KEPT_SIGNS]
+    return [text[start:end] for start, end in protected_spans(text)] + signs

@@ -1,0 +1,84 @@
+"""Document context: pronouns and genders that only the sentence before gives, with it, without, and with another."""
+
+from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
+
+import regex
+
+from postedit import Client
+from postedit_export.corpora.context import Contrast
+
+_PRONOUNS = {"der": {"er", "ihn"}, "die": {"sie"}, "das": {"es"}}
+_GENDERED = {"er", "ihn", "ihm", "sie", "ihr", "es"}
+_EVERYDAY = Path(__file__).with_name("everyday.txt")  # each line has the German nouns that will do, and a text
+
+type Previous = list[list[str]] | None
+
+
+def contrapro(client: Client, items: list[Contrast]) -> dict[str, str]:
+    def contrastive(previous: Previous) -> list[bool]:
+        rows = [(i, target) for i, item in enumerate(items) for target in (item.right, *item.wrong)]
+        contexts = previous and [previous[i] for i, _ in rows]
+        scores = iter(client.score([items[i].source for i, _ in rows], [target for _, target in rows], contexts))
+        return [next(scores) > max(islice(scores, len(item.wrong))) for item in items]
+
+    def generated(previous: Previous) -> list[bool]:
+        targets = _translated(client, items, previous)
+        return [_is_right(target, item, _GENDERED) for target, item in zip(targets, items, strict=True)]
+
+    return {"contrastive": _compared(items, contrastive), "generated": _compared(items, generated)}
+
+
+def geneval(client: Client, items: list[Contrast]) -> dict[str, str]:
+    def generated(previous: Previous) -> list[bool]:
+        return [
+            _is_right(target, item) for target, item in zip(_translated(client, items, previous), items, strict=True)
+        ]
+
+    return {"accuracy": _compared(items, generated)}
+
+
+def everyday(client: Client, settings: dict[str, bool]) -> dict[str, str]:
+    """Right if the second sentence has the pronoun for the noun in the first, and no other for the same word."""
+    rows = [line.split(" | ") for line in _EVERYDAY.read_text(encoding="utf-8").splitlines()]
+    items = [Contrast(*regex.split(r"(?<=[.?]) ", text), nouns, []) for nouns, text in rows]  # type: ignore[call-arg]
+
+    def is_right(item: Contrast, first: str, second: str) -> bool:
+        genders = [article for article, noun in map(str.split, item.right.split(",")) if noun.lower() in first.lower()]
+        found = _words(second) & set().union(*_PRONOUNS.values())
+        found -= (
+            {"er"} if "He " in item.source else {"sie"} if regex.search(r"She |you|You|lease", item.source) else set()
+        )
+        return bool(genders and _words(second) & _PRONOUNS[genders[0]]) and found <= _PRONOUNS[genders[0]]
+
+    figures = {}
+    for name, context in settings.items():
+        results = client.translate([f"{item.before} {item.source}" for item in items], context=context)
+        right = [is_right(item, *(s.target for s in own.segments)) for item, own in zip(items, results, strict=True)]
+        figures[name] = f"{sum(right)} of {len(right)}"
+    return figures
+
+
+def _compared(items: list[Contrast], right: Callable[[Previous], list[bool]]) -> str:
+    own = [[item.before] for item in items]
+    half = len(own) // 2 + 1
+    contexts = {"alone": None, "in context": own, "in another document's": own[half:] + own[:half]}
+    return ", ".join(f"{sum(right(previous)) / len(items):.1%} {name}" for name, previous in contexts.items())
+
+
+def _translated(client: Client, items: list[Contrast], previous: Previous) -> list[str]:
+    sources = [item.source for item in items]
+    results = client.translate(sources, previous=previous, post_edit=False, estimate=False, align=False)
+    return [result.text for result in results]
+
+
+def _is_right(target: str, item: Contrast, among: set[str] | None = None) -> bool:
+    """It has a word that only the right translation has, and none that only a wrong one has."""
+    right, wrong, found = _words(item.right), [_words(text) for text in item.wrong], _words(target)
+    found = found & among if among else found
+    return bool(found & (right - set.intersection(*wrong))) and not found & (set.union(*wrong) - right)
+
+
+def _words(text: str) -> set[str]:
+    return set(regex.findall(r"\pL+", text.lower()))
