@@ -10,8 +10,11 @@ from pathlib import Path
 
 import psutil
 import pytest
+from lxml import html
 
 from postedit import Client
+from postedit_workbench import documents
+from tests.workbench.documents.samples import docx, find, p, r, sources, unit, xliff1
 
 POSTEDIT = str(Path(sys.executable).with_name("postedit"))
 
@@ -63,10 +66,48 @@ def test_review_takes_an_empty_last_line_for_an_untranslated_one(run, tmp_path):
     assert [item["quality"] > 0 for item in json.loads(run("review", "en", "de", "--json").stdout)] == [True, False]
 
 
+def test_several_files_are_written_beside_their_inputs_and_a_bad_one_fails_alone(run, tmp_path):
+    files = {
+        "cut.docx": b"PK\x03\x04",
+        "a.docx": docx(p("Press the ", r("red", "<w:b/>"), " button.")),
+        "b.xlf": xliff1(unit("Good morning.") + unit("Stop", '<target state="final">Halt!</target>', id=2)),
+        "c.txt": b"Good night.",
+        "c.de.txt": b"Edited since.",
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    result = run("translate", "cut.docx", "a.docx", "b.xlf", "c.txt")
+    assert result.returncode == 2
+    assert re.search(r"(?s)cut.docx: it is damaged.*c.de.txt exists.*2 of 4 files", result.stderr.decode())
+    assert {path.name for path in tmp_path.iterdir()} == {*files, "a.de.docx", "b.de-DE.xlf"}
+    assert {name: (tmp_path / name).read_bytes() for name in files} == files
+    assert re.search(r" <g1>rote\w?</g1> ", *sources("a.docx", (tmp_path / "a.de.docx").read_bytes()))
+    xliff = (tmp_path / "b.de-DE.xlf").read_bytes()
+    units = documents.read("b.xlf", xliff).units
+    assert [(found.target.split()[-1], found.confirmed) for found in units] == [("Morgen.", False), ("Halt!", True)]
+    assert len(find(xliff, "alt-trans")) == 1
+
+
+def test_review_of_an_xliff_is_a_report_and_a_gate(run, tmp_path):
+    good = unit("Good morning.", "<target>Guten Morgen.</target>")
+    bad = unit('The dog sleeps next to <g id="1">Anna</g>.', "<target>Der Hund &lt;script> Peter.</target>", id=2)
+    (tmp_path / "job.xlf").write_bytes(xliff1(good + bad + unit("Left out.", id=3)))
+    failed = run("review", "job.xlf", "--fail-under", "0.95", "--html", "report.html", "--json")
+    assert failed.returncode == 4
+    assert [item["place"] for item in json.loads(failed.stdout)] == ["unit 1", "unit 2", "unit 3"]
+    page = html.fromstring((tmp_path / "report.html").read_bytes())
+    assert page.xpath("//tbody//th/text()") == ["unit 3", "unit 2", "unit 1"]
+    assert "Peter" in page.xpath("//td/mark/text()")
+    assert not page.xpath("//script")
+    passed = run("review", "job.xlf", "--fail-under", "0.1")
+    assert passed.returncode == 0
+    assert "not translated: 1" in passed.stderr.decode()
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["translate", "latin1"], "latin1 is not valid UTF-8, in line 2"),
+        (["translate", "latin1"], "latin1: not valid UTF-8, in line 2"),
         (["translate", "absent"], "absent: No such file"),
         (["translate", "."], "Is a directory"),
         (["translate", "one", "-o", "./one"], "is the input"),
@@ -75,17 +116,24 @@ def test_review_takes_an_empty_last_line_for_an_untranslated_one(run, tmp_path):
         (["translate", "one", "--beam", "11"], "limit of 10"),
         (["translate", "one", "--bean"], "No such option"),
         (["review", "one", "two"], "one has 1 lines but two has 2"),
+        (["translate", "one", "two", "-o", "out"], "out is no folder"),
+        (["translate", "nl.xlf", "-o", "out"], "nl.xlf: no model translates en-nl"),
+        (["review", "one"], "one: it is no XLIFF"),
+        (["review", "nl.xlf", "--html", "nl.xlf"], "is the input"),
+        (["review", "nl.xlf", "--fail-under", "80"], "from 0 to 1"),
         (["export", "--mt-model", "."], "no Marian model"),
     ],
 )
 def test_bad_input_gets_its_cause_and_status_2(run, tmp_path, arguments, message):
     for name, content in {"latin1": b"ok\ncaf\xe9", "one": b"Hello\n", "two": b"a\nb\n"}.items():
         (tmp_path / name).write_bytes(content)
+    (tmp_path / "nl.xlf").write_bytes(xliff1(unit("Hello"), 'target-language="nl-BE"'))
     result = run(*arguments)
     assert (result.returncode, result.stdout) == (2, b"")
     assert message in result.stderr.decode()
     assert b"Traceback" not in result.stderr
     assert (tmp_path / "one").read_bytes() == b"Hello\n"
+    assert not (tmp_path / "out").exists()
 
 
 def test_no_server_and_a_busy_port_get_status_3(run):
@@ -113,7 +161,7 @@ def test_a_private_server_translates_offline():
 def test_serve_holds_several_pairs_and_leaves_no_process(tiny_marian, tmp_path, stop):
     models = ["--mt-model", "t5-small", "--mt-model", str(tiny_marian)]
     ports = [f"--{name}-port=0" for name in ("http", "grpc", "metrics")]
-    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    environment = os.environ | {"TMPDIR": str(tmp_path), "POSTEDIT_PORT": "0", "POSTEDIT_STORE": str(tmp_path)}
     with subprocess.Popen([POSTEDIT, "serve", *models, *ports], stdout=subprocess.PIPE, env=environment) as process:
         try:
             shown = ""

@@ -7,11 +7,12 @@ from typing import Annotated, Literal
 
 import typer
 from rich.console import Console
+from rich.markup import escape
 from rich.progress import Progress
 
 from postedit import Client, InvalidInput, Timeout, Unavailable
 from postedit.wire import DEFAULT_URL
-from postedit_workbench import server
+from postedit_workbench import marks, server
 
 DEFAULT_MT_MODEL = "t5-base"
 _LONG_INPUT = 2000  # characters
@@ -44,8 +45,12 @@ Adapters = Annotated[
         help="A folder of adapters from postedit train.",
     ),
 ]
-SourceLang = Annotated[str, typer.Option(envvar="POSTEDIT_SOURCE_LANG", help="The source's language.")]
-TargetLang = Annotated[str, typer.Option(envvar="POSTEDIT_TARGET_LANG", help="The target's language.")]
+SourceLang = Annotated[
+    str | None, typer.Option(envvar="POSTEDIT_SOURCE_LANG", help="Without it: the one that the file names, or en.")
+]
+TargetLang = Annotated[
+    str | None, typer.Option(envvar="POSTEDIT_TARGET_LANG", help="Without it: the one that the file names, or de.")
+]
 Beam = Annotated[int, typer.Option(envvar="POSTEDIT_BEAM", help="The width of the search; 1 is greedy.")]
 Json = Annotated[bool, typer.Option("--json", envvar="POSTEDIT_JSON", help="Write the whole result as JSON.")]
 Data = Annotated[
@@ -75,8 +80,12 @@ def connect(url: str | None, mt_models: list[str] | None = None) -> Iterator[Cli
 def progress(label: str, characters: int) -> Iterator[Callable[[float], None]]:
     hidden = characters < _LONG_INPUT or not messages.is_terminal
     with Progress(console=messages, transient=True, disable=hidden) as bar:
-        task = bar.add_task(label, total=1)
+        task = bar.add_task(escape(marks.printable(label)), total=1)
         yield lambda share: bar.update(task, completed=share)
+
+
+def warn(message: str, style: str = "yellow") -> None:
+    messages.print(marks.printable(message), style=style)
 
 
 def _answers(url: str) -> bool:

@@ -1,46 +1,53 @@
-"""Plain text in and out."""
+"""The files that a command reads and writes."""
 
 import os
 import secrets
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from postedit import InvalidInput
+from postedit.wire import naming
+from postedit_workbench.documents import MAX_FILE, limits, text
 
 STANDARD = Path("-")
-MAX_FILE = 100 * 10**6  # bytes
+
+type Identity = tuple[int, int]  # a file's, under any name or link
 
 
-def read(path: Path) -> str:
-    """UTF-8, with its line ends and any byte-order mark as they are."""
-    name = "standard input" if path == STANDARD else path
-    with sys.stdin.buffer if path == STANDARD else path.open("rb") as file:
+def name(path: Path) -> str:
+    return "standard input" if path == STANDARD else str(path)
+
+
+def read(path: Path) -> bytes:
+    with naming(name(path)), sys.stdin.buffer if path == STANDARD else path.open("rb") as file:
+        limits.check(os.fstat(file.fileno()).st_size, MAX_FILE, "bytes")
         data = file.read(MAX_FILE + 1)
-    if len(data) > MAX_FILE:
-        size = f"more than {MAX_FILE:,}" if path == STANDARD else f"{path.stat().st_size:,}"
-        raise InvalidInput(f"{name} has {size} bytes; the limit is {MAX_FILE // 10**6} MB")
-    try:
-        text = data.decode()
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InvalidInput(f"{name} is not valid UTF-8, in line {line}; save it as UTF-8 text") from None
-    if "\0" in text:
-        raise InvalidInput(f"{name} holds NUL bytes, so it is no UTF-8 text; save it as that")
-    return text
+        limits.check(len(data), MAX_FILE, "bytes or more")  # a pipe does not tell its size
+    return data
 
 
 def read_lines(path: Path) -> list[str]:
-    text = read(path).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return text.removesuffix("\n").split("\n")
+    data = read(path)
+    with naming(name(path)):
+        content = text.decode(data).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return content.removesuffix("\n").split("\n")
 
 
-def check_output(output: Path, source: Path) -> None:
+def identities(paths: Iterable[Path]) -> set[Identity]:
+    statuses = (os.fstat(0) if path == STANDARD else path.stat() for path in paths if path == STANDARD or path.exists())
+    return {(status.st_dev, status.st_ino) for status in statuses}
+
+
+def check_output(output: Path, inputs: set[Identity]) -> None:
     """Before the work, so that none is wasted."""
+    if output == STANDARD:
+        return
     if output.is_dir() or not output.parent.is_dir():
         raise InvalidInput(f"cannot write {output}: " + ("it is a folder" if output.is_dir() else "no such folder"))
     if not os.access(output if output.exists() else output.parent, os.W_OK):
         raise InvalidInput(f"cannot write {output}: permission denied")
-    if output.is_file() and os.path.samestat(output.stat(), os.fstat(0) if source == STANDARD else source.stat()):
+    if output.is_file() and identities([output]) & inputs:
         raise InvalidInput(f"{output} is the input, which is never overwritten")
 
 

@@ -93,6 +93,11 @@ def test_a_draft_needs_review_and_has_one_score_in_version_2():
     assert not find(written("a.xlf", result, Target("Halt", confirmed=True)), "matches")
 
 
+@pytest.mark.parametrize("data", [xliff1(unit("Zermatt")), xliff2(segment("Zermatt"))])
+def test_our_own_draft_counts_even_if_it_equals_its_source(data):
+    assert read(written("a.xlf", data, Target("Zermatt", 0.9))).units[0].target == "Zermatt"
+
+
 def test_each_trados_segment_has_its_own_state_and_lock():
     states = '<sdl:seg id="1" conf="Translated"/><sdl:seg id="2" percent="70"/><sdl:seg id="3" locked="true"/>'
     rest = f"<seg-source>{marks('One.', 'Two.', 'Three.')}</seg-source><target>{marks('Eins.', '', '')}</target>"

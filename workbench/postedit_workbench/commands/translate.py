@@ -1,19 +1,39 @@
+import contextlib
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 import typer
 
-from postedit import Translation, wire
-from postedit_workbench import marks, session, text_files
+from postedit import Client, InvalidInput, Translation, wire
+from postedit.async_client import TranslateOptions
+from postedit.wire import naming
+from postedit_workbench import documents, marks, session, text_files
+from postedit_workbench.documents import Document, translation
+from postedit_workbench.documents.docx import Docx
+from postedit_workbench.documents.model import base_language
+from postedit_workbench.documents.text import Text
+from postedit_workbench.documents.xliff import Xliff
 from postedit_workbench.text_files import STANDARD
 
 
 def translate(
-    file: Annotated[Path, typer.Argument(help="UTF-8 text, or - for standard input.")] = STANDARD,
-    output: Annotated[Path, typer.Option("--output", "-o", help="Where to write.")] = STANDARD,
-    source_lang: session.SourceLang = "en",
-    target_lang: session.TargetLang = "de",
+    files: Annotated[
+        list[Path] | None, typer.Argument(help="DOCX, XLIFF, HTML or UTF-8 text. Without one: standard input.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            help="A file or a folder. Without it: standard output, or NAME.de.EXT for a DOCX or several files.",
+        ),
+    ] = None,
+    source_lang: session.SourceLang = None,
+    target_lang: session.TargetLang = None,
     beam: session.Beam = wire.DEFAULT_BEAM,
     formality: Annotated[
         wire.Formality | None, typer.Option(envvar="POSTEDIT_FORMALITY", help="Sie or du, in German.")
@@ -22,33 +42,111 @@ def translate(
     url: session.Url = None,
     mt_model: session.MtModels = None,
 ) -> None:
-    """Translate a text. On a terminal, doubtful words are marked."""
+    """Translate files, and keep their formatting. On a terminal, the doubtful words of a text are marked."""
     wire.parse_options({"beam": beam}, wire.TranslateOptions)
-    if output != STANDARD:
-        text_files.check_output(output, file)
-    text = text_files.read(file)
-    shows_marks = output == STANDARD and not json and session.results.is_terminal
-    with session.connect(url, mt_model) as client:
-        with session.progress("Translating", len(text)) as progress:
-            result = client.translate(
-                text,
-                source_lang=source_lang,
-                target_lang=target_lang,
-                beam=beam,
-                formality=formality,
-                estimate=json or shows_marks,
-                progress=progress,
-            )
+    files = list(dict.fromkeys(files or [STANDARD]))
+    if len(files) > 1 and output and not output.is_dir():
+        raise InvalidInput(f"{output} is no folder, and there are {len(files):,} files to write")
+    with contextlib.ExitStack() as stack:
+        connect = functools.cache(lambda: stack.enter_context(session.connect(url, mt_model)))
+        outputs = _Outputs(output, len(files) > 1, json, text_files.identities(files))
+        job = _Job(connect, outputs, (source_lang, target_lang), {"beam": beam, "formality": formality, "align": json})
+        failures = 0
+        for file in files:
+            try:
+                job.run(file)
+            except (InvalidInput, FileNotFoundError, IsADirectoryError, PermissionError) as error:
+                if len(files) == 1:
+                    raise
+                failures += 1
+                cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) else error
+                session.warn(f"postedit: {cause}", "red")
+    if failures:
+        raise InvalidInput(f"{failures:,} of {len(files):,} files could not be translated")
+
+
+@dataclass
+class _Outputs:
+    asked: Path | None
+    are_several: bool
+    are_json: bool
+    inputs: set[text_files.Identity]
+    _taken: set[Path] = field(default_factory=set)
+
+    def choose(self, file: Path, document: Document, language: str) -> Path:
+        is_binary = isinstance(document, Docx) and not self.are_json and file != STANDARD
+        if self.asked and not self.asked.is_dir():
+            path = self.asked
+        elif self.asked or self.are_several or is_binary:
+            name = f"{file.stem}.{language}{file.suffix}" + ".json" * self.are_json
+            path = (self.asked or file.parent) / Path(name).name
+            if path in self._taken:
+                raise InvalidInput(f"{path} is the output of another file with the same name")
+            if not self.asked and path.exists():  # someone may have edited it since
+                raise InvalidInput(f"{path} exists; name it, or its folder, with -o to replace it")
+        else:
+            path = STANDARD
+        text_files.check_output(path, self.inputs)
+        self._taken.add(path)
+        return path
+
+
+@dataclass
+class _Job:
+    connect: Callable[[], Client]  # not before a file has proved good, since a private server is slow to start
+    outputs: _Outputs
+    languages: tuple[str | None, str | None]
+    options: TranslateOptions
+
+    def run(self, file: Path) -> None:
+        name = text_files.name(file)
+        document = documents.read(name, text_files.read(file))
+        with naming(name):
+            source, target = translation.languages(document, *self.languages)
+            output = self.outputs.choose(file, document, target)
+            options = self.options | {"source_lang": base_language(source), "target_lang": base_language(target)}
+            label = f"{name}: " if self.outputs.are_several else ""
+            if isinstance(document, Text):
+                self._text(document.text, output, label, options)
+            else:
+                self._document(document, target, output, label, options)
+        if output not in (STANDARD, self.outputs.asked):
+            session.warn(f"Wrote {output}", "dim")
+
+    def _text(self, text: str, output: Path, label: str, options: TranslateOptions) -> None:
+        client, json = self.connect(), self.outputs.are_json
+        shows_marks = output == STANDARD and not json and session.results.is_terminal
+        with session.progress(f"{label}Translating", len(text)) as progress:
+            result = client.translate(text, **options | {"estimate": json or shows_marks, "progress": progress})
         if shows_marks:
             session.results.print(marks.marked_text(result), end="" if result.text.endswith("\n") else "\n")
         else:
-            text_files.write(output, msgspec.json.encode(result) + b"\n" if json else result.text.encode())
-        _list_problems(text, result)
+            text_files.write(output, _json(result) if json else result.text.encode())
+        line, counted = 1, 0
+        for segment in result.segments:
+            line, counted = line + text.count("\n", counted, segment.source_start), segment.source_start
+            for problem in segment.problems:
+                session.warn(f"{label}line {line}: {problem}")
+
+    def _document(self, document: Document, language: str, output: Path, label: str, options: TranslateOptions) -> None:
+        client, json, units = self.connect(), self.outputs.are_json, document.units
+        options = options | {"estimate": json or isinstance(document, Xliff)}  # no other format holds a score
+        with session.progress(f"{label}Translating", sum(len(unit.source) for unit in units)) as progress:
+            results = translation.translate(client, document, **options | {"progress": progress})
+        done: list[tuple[str, Translation]] = [
+            (unit.place, result) for unit, result in zip(units, results, strict=True) if result
+        ]
+        if json:
+            text_files.write(output, _json([{"place": at, **msgspec.to_builtins(result)} for at, result in done]))
+        else:
+            text_files.write(output, document.write(translation.targets(results), language))
+        for place, result in done:
+            for segment in result.segments:
+                for problem in segment.problems:
+                    session.warn(f"{label}{place}: {problem}")
+        if kept := len(units) - len(done):
+            session.warn(f"{label}{kept:,} of {len(units):,} segments had a translation, and keep it", "dim")
 
 
-def _list_problems(text: str, result: Translation) -> None:
-    line, counted = 1, 0
-    for segment in result.segments:
-        line, counted = line + text.count("\n", counted, segment.source_start), segment.source_start
-        for problem in segment.problems:
-            session.messages.print(marks.printable(f"line {line}: {problem}"), style="yellow")
+def _json(result: object) -> bytes:
+    return msgspec.json.encode(result) + b"\n"

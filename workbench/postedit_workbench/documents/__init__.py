@@ -5,11 +5,12 @@ from collections.abc import Callable
 from pathlib import PurePath
 
 from postedit import InvalidInput
+from postedit.wire import naming
 from postedit_workbench.documents import limits
 from postedit_workbench.documents.docx import Docx
 from postedit_workbench.documents.html import Html
 from postedit_workbench.documents.limits import MAX_FILE
-from postedit_workbench.documents.model import Document, Target, Unit, naming
+from postedit_workbench.documents.model import Document, Target, Unit
 from postedit_workbench.documents.text import Text
 from postedit_workbench.documents.xliff import Xliff
 from postedit_workbench.documents.xliff.export import as_xliff

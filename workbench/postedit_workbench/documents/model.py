@@ -1,11 +1,8 @@
 """What every file format offers: its text as units, and itself with their targets. `tagged` describes the text."""
 
-import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
-
-from postedit import InvalidInput
 
 
 @dataclass(frozen=True)
@@ -45,12 +42,3 @@ class Document(Protocol):
 def base_language(tag: str) -> str:
     """The server's name for a file's language: de for de-AT."""
     return tag.strip().replace("_", "-").partition("-")[0].lower()
-
-
-@contextlib.contextmanager
-def naming(place: str) -> Iterator[None]:
-    """Says where the bad input is."""
-    try:
-        yield
-    except InvalidInput as error:
-        raise InvalidInput(f"{place}: {error}") from None

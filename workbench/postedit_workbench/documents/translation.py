@@ -18,7 +18,7 @@ def languages(document: Document, source: str | None = None, target: str | None 
     return source or document.source_lang or "en", target or own or "de"
 
 
-def translate(client: Client, document: Document, **options: Unpack[TranslateOptions]) -> list[Translation | None]:
+def translate(client: Client, document: Document, /, **options: Unpack[TranslateOptions]) -> list[Translation | None]:
     """A unit that has a translation keeps it, and gets None."""
     sources = [unit.source for unit in document.units if unit.target is None]
     options["format"], options["document"] = "xml", True

@@ -6,13 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from postedit import InvalidInput
+from postedit.wire import naming
 from postedit_workbench.documents import tagged, xml_files
 from postedit_workbench.documents.docx import controls, package
 from postedit_workbench.documents.docx.fields import Fields
 from postedit_workbench.documents.docx.package import Package
 from postedit_workbench.documents.docx.passages import Attribute, Paragraph
 from postedit_workbench.documents.docx.runs import value
-from postedit_workbench.documents.model import Target, Unit, naming
+from postedit_workbench.documents.model import Target, Unit
 from postedit_workbench.documents.xml_files import Element, name, qualified
 
 type Passage = Paragraph | Attribute

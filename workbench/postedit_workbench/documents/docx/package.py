@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from copy import copy
 
 from postedit import InvalidInput
+from postedit.wire import naming
 from postedit_workbench.documents import limits, xml_files
-from postedit_workbench.documents.model import naming
 from postedit_workbench.documents.xml_files import Element
 
 _TYPES = "[Content_Types].xml"

@@ -60,7 +60,7 @@ class Style:
 
     @property
     def _tracking(self) -> Hashable:
-        return None if self.insertion is None else (self.insertion.tag, value(self.insertion, "author"))
+        return None if self.insertion is None else (name(self.insertion), value(self.insertion, "author"))
 
     @cached_property
     def _set(self) -> dict[str, Element]:

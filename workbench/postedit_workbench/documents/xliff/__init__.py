@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from postedit import InvalidInput
+from postedit.wire import naming
 from postedit_workbench.documents import xml_files
-from postedit_workbench.documents.model import Target, base_language, naming
+from postedit_workbench.documents.model import Target, base_language
 from postedit_workbench.documents.xliff import version1, version2
 from postedit_workbench.documents.xliff.segments import Segment
 from postedit_workbench.documents.xml_files import Element, name

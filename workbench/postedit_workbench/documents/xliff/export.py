@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from lxml import etree
 
+from postedit.wire import naming
 from postedit_workbench.documents import inline, tagged, xml_files
-from postedit_workbench.documents.model import Target, Unit, naming
+from postedit_workbench.documents.model import Target, Unit
 from postedit_workbench.documents.xliff import codes, version1
 from postedit_workbench.documents.xml_files import SPACE, Element, add, qualified
 

@@ -14,8 +14,15 @@ ORIGIN = "postedit"
 
 class Segment(ABC):
     def __init__(
-        self, source: Element, target: Element | None, confirmed: bool, place: str, originals: Mapping[str, str]
+        self,
+        source: Element,
+        target: Element | None,
+        confirmed: bool,
+        is_ours: bool,
+        place: str,
+        originals: Mapping[str, str],
     ) -> None:
+        """A copy of the source is no translation, unless a person confirmed it or it is our own draft, of a name."""
         content = codes.read(source, originals)
         old = [] if target is None else codes.read(target, originals)
         self._names = inline.numbered(inline.codes(content))
@@ -23,7 +30,7 @@ class Segment(ABC):
         text = tagged.render(inline.to_nodes(content, self._names))
         existing = tagged.render(inline.to_nodes(old, self._old_names))
         words = tagged.plain(existing).split()
-        is_translated = bool(words) and (confirmed or words != tagged.plain(text).split())
+        is_translated = bool(words) and (confirmed or is_ours or words != tagged.plain(text).split())
         labels = {tag: code.label for code, tag in (self._old_names | self._names).items()}
         self.unit = Unit(text, existing if is_translated else None, confirmed and is_translated, place, labels)
 

@@ -82,7 +82,8 @@ class Segment(segments.Segment):
         self.is_locked = trados is not None and trados.get("locked") == "true"
         confirmed = parent.was_confirmed if trados is None else trados.get("conf") in _CONFIRMED_IN_TRADOS
         place = f"unit {parent.element.get('id')}" + (f", segment {mid}" if mid else "")
-        super().__init__(source, target, confirmed, place if trados is None else f"segment {mid}", parent.originals)
+        place = place if trados is None else f"segment {mid}"  # as Trados numbers them
+        super().__init__(source, target, confirmed, mid in parent.scores, place, parent.originals)
 
     def target(self, language: str) -> Element:
         return self._parent.target(self.mid, language)

@@ -13,6 +13,7 @@ from postedit_workbench.documents.xml_files import Element, qualified
 LANGUAGES = "srcLang", "trgLang"
 _MATCHES = "urn:oasis:names:tc:xliff:matches:2.0"
 _CONFIRMED = {"translated", "reviewed", "final"}
+_DRAFT = {"state": "initial", "subState": f"{ORIGIN}:mt-needs-review"}
 
 
 def read(root: Element) -> Iterator[segments.Segment]:
@@ -41,7 +42,8 @@ class Unit:
 class Segment(segments.Segment):
     def __init__(self, parent: Unit, element: Element, source: Element, place: str) -> None:
         self._parent, self._element, self._source = parent, element, source
-        super().__init__(source, element.find("{*}target"), element.get("state") in _CONFIRMED, place, parent.originals)
+        confirmed, is_ours = element.get("state") in _CONFIRMED, element.get("subState") == _DRAFT["subState"]
+        super().__init__(source, element.find("{*}target"), confirmed, is_ours, place, parent.originals)
 
     def target(self, language: str) -> Element:
         return segments.target_of(self._element, self._source, language)
@@ -49,8 +51,7 @@ class Segment(segments.Segment):
     def mark(self, confirmed: bool) -> None:
         """Tools take the state "translated" for confirmed, so a draft stays "initial"."""
         self._element.attrib.pop("subState", "")
-        draft = {"state": "initial", "subState": f"{ORIGIN}:mt-needs-review"}
-        self._element.attrib.update({"state": "translated"} if confirmed else draft)
+        self._element.attrib.update({"state": "translated"} if confirmed else _DRAFT)
         old = self._parent.scores.pop(f"#{self._element.get('id')}", None)
         if old is not None and (matches := old.getparent()) is not None:
             matches.remove(old)
