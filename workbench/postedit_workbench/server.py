@@ -66,8 +66,10 @@ class Server:
         return f"http://{HOST}:{self.ports.http}"
 
     def failure(self) -> Unavailable:
+        if self.process.poll() == -signal.SIGKILL:
+            return Unavailable("Triton was killed, perhaps for lack of memory")
         lines = self.log.read_text(encoding="utf-8", errors="replace").splitlines()
-        errors = [line for line in lines if line.startswith("E") and "Cuda" not in line][:1] or lines[-5:]
+        errors = [line for line in lines if line.startswith("E") and "cuda" not in line.lower()][:1] or lines[-5:]
         return Unavailable(f"Triton stopped with status {self.process.poll()}: {' '.join(errors)}")
 
 

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.workbench.web.serving import bilingual, until
 
 _BOX = """(field, word) => {
+    if (word.startsWith(".")) return field.querySelector(word).getBoundingClientRect().toJSON();
     const walker = document.createTreeWalker(field, NodeFilter.SHOW_TEXT), range = new Range();
     for (let start = field.textContent.indexOf(word); walker.nextNode(); start -= walker.currentNode.length) {
         if (start >= walker.currentNode.length) continue;
@@ -68,6 +69,7 @@ class Translator:
         self.page.keyboard.insert_text(text)
 
     def point(self, word, share=0.5):
+        """That far along a word of the active target, or along the element there that has a class."""
         box = self.page.locator(".active .target").evaluate(_BOX, word)
         return {"x": box["x"] + share * box["width"], "y": box["y"] + box["height"] / 2}
 
@@ -104,8 +106,3 @@ class Translator:
     @property
     def path(self):
         return re.search(r"/documents/\w+", self.page.url)[0]
-
-
-def middle(locator):
-    box = locator.bounding_box()
-    return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}

@@ -13,7 +13,6 @@ from postedit import RED, YELLOW, Change, Segment, Translation, Word
 from postedit_workbench import documents
 from postedit_workbench.store import Store
 from tests.workbench.documents.samples import docx, p, r, sources
-from tests.workbench.web.driving import middle
 
 AXE = Path(sys.prefix, "node_modules/axe-core/axe.min.js")
 CHILDREN = (
@@ -164,13 +163,12 @@ def test_gestures_mark_and_refine_applies_the_marks(person):
     expect(page.locator(".changed", has_text="Hunde")).to_be_visible()
     assert person.saved() == ["🌱🌱 Die Kinder spielten im Garten, bis es dunkel wurde."]
 
-    offers = ["Hunde", "Kinder"]
     person.stroke(person.point("Kinder"), hold=0.6)
     with page.expect_request("**/refine") as request:
         person.press("Refine")
     assert request.value.post_data_json["rejected"] == ["Hunde"]
-    expect(page.locator(".changed del")).to_have_text("Kinder")
-    assert page.locator(".changed ins").inner_text() not in offers
+    expect(page.locator(".changed del")).to_have_text(["Kinder"])
+    assert page.locator(".changed ins").inner_text() not in ("Hunde", "Kinder")
 
 
 @at_a_desk
@@ -214,11 +212,11 @@ def test_scrolling_makes_no_mark(person):
 
 
 def test_tags_move_but_do_not_break(person):
-    page, chips = person.page, person.target().locator(".chip")
+    page = person.page
     person.open(BUTTON)
-    person.stroke(middle(chips.last), person.point("Knopf", 0.9))
+    person.stroke(person.point(".chip.close"), person.point("Knopf", 0.9))
     assert person.saved() == ["🌱 Drücken Sie den <g1>roten Knopf</g1>."]
-    person.stroke(middle(chips.last), person.point("Sie", 0.9))
+    person.stroke(person.point(".chip.close"), person.point("Sie", 0.9))
     expect(page.locator("#toast")).to_contain_text("would break a pair")
 
     person.caret_after("roten")

@@ -10,7 +10,7 @@ from postedit import Client, Unavailable
 from postedit_workbench import marks, server, session
 
 _SAMPLE = "The pump stopped at 4 a.m. in Austria. The night shift did not bat an eye."
-_RESTART_PAUSE = 5  # seconds
+_RESTART_PAUSE = 2  # seconds
 
 
 def serve(

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from postedit import AsyncClient, Error, Timeout, Translation, Unauthorized, wire
+from postedit import AsyncClient, Error, InvalidInput, Timeout, Translation, Unauthorized, wire
 from postedit.async_client import CallOptions
 from postedit.batching import REQUEST_CHARACTERS, REQUEST_ITEMS
 from postedit_workbench.documents.model import base_language
@@ -16,6 +16,7 @@ from postedit_workbench.store.records import Analysis, Document, Segment
 _FIRST_BATCH = 400  # characters; batches then double, so that the first screen comes early and the rest at full speed
 _CONTEXT, _ESTIMATES = 3, 8  # segments
 _REST, _IDLE, _RETRY = 0.7, 0.2, 2.0  # seconds: after typing, between looks at the queue, after a failure
+_HARMLESS = Segment(unit=0, start=0, source="Yes.", target="Yes.")
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +77,7 @@ class Worker:
             )
 
         batch = pending[: max(1, fitting)]
-        results = list(zip(batch, await _each(translate, batch), strict=True))
+        results = list(zip(batch, await each(translate, batch), strict=True))
         await asyncio.to_thread(self._store.translated, document.id, results)
         return True
 
@@ -92,8 +93,8 @@ class Worker:
         """A pair of languages may have alignment but no estimate."""
         client, pair = self._client, options(document.source_lang, document.target_lang)
         estimates, alignments = await asyncio.gather(
-            _each(lambda some: client.estimate([s.source for s in some], [s.target for s in some], **pair), segments),
-            _each(lambda some: client.align([s.source for s in some], [s.target for s in some], **pair), segments),
+            each(lambda some: client.estimate([s.source for s in some], [s.target for s in some], **pair), segments),
+            each(lambda some: client.align([s.source for s in some], [s.target for s in some], **pair), segments),
         )
         return [
             replace(
@@ -108,7 +109,7 @@ def _is_context(segment: Segment) -> bool:
     return bool(segment.target) and max(len(segment.source), len(segment.target)) <= wire.MAX_SIDE
 
 
-async def _each[Result](
+async def each[Result](
     call: Callable[[Sequence[Segment]], Awaitable[list[Result]]], segments: Sequence[Segment]
 ) -> list[Result | Error]:
     """A segment that the models refuse fails alone."""
@@ -118,5 +119,7 @@ async def _each[Result](
         if is_passing(error):
             raise
         if len(segments) == 1:
+            if not isinstance(error, InvalidInput):
+                await call([_HARMLESS])  # raises if the server is at fault, whatever the text
             return [error]
-    return [result for segment in segments for result in await _each(call, [segment])]
+    return [result for segment in segments for result in await each(call, [segment])]

@@ -3,7 +3,7 @@
 import { button, element, fill } from "./dom.js";
 import { paint, rangeOf, read, selectionIn } from "./painting.js";
 import { caret } from "./segment.js";
-import { isDoubt } from "./spans.js";
+import { isMark } from "./spans.js";
 import { overlap, plain, widened } from "./tagged.js";
 import { describe, STATES } from "./wording.js";
 
@@ -88,7 +88,7 @@ export class Row {
 
   #spans(isActive) {
     const { spans, confirmed, selection, target } = this.segment;
-    const shown = [...spans, ...this.preview].filter((span) => span.kind !== "link" && !(confirmed && isDoubt(span)));
+    const shown = [...spans, ...this.preview].filter((span) => (confirmed ? isMark(span) : span.kind !== "link"));
     const landings = shown.filter((span) => span.to !== undefined).map(({ to }) => ({ kind: "landing", ...caret(to) }));
     const picked =
       isActive && this.#desk.marking && selection.start < selection.end ? [{ kind: "picked", ...selection }] : [];
@@ -150,7 +150,7 @@ function changes({ spans, target, confirmed }) {
     .filter((span) => span.kind === "change" && !confirmed)
     .map(({ by, old, start, end }, index) => {
       const [was, is] = [old, target.slice(start, end)].map((text) => plain(text).trim());
-      const parts = [was && element("del", {}, was), was && is && " → ", is && element("ins", {}, is)];
+      const parts = [was && element("del", {}, was), is && (was ? " → " : "+ "), is && element("ins", {}, is)];
       return element("span", { className: "changed" }, !index && `${by}: `, ...parts);
     });
 }
