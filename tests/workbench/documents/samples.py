@@ -53,6 +53,7 @@ def r(content, properties=""):
 def xliff1(units, languages='source-language="en-US" target-language="de-DE"'):
     return (
         '<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2" xmlns:mq="MQXliff" '
+        'xmlns:m="http://www.memsource.com/mxlf/2.0" '
         f'xmlns:sdl="http://sdl.com/FileTypes/SdlXliff/1.0"><file original="a" datatype="xml" {languages}>'
         f"<body>{units}</body></file></xliff>"
     ).encode()

@@ -25,6 +25,7 @@ def marks(*texts):
         (xliff1(unit('a <g id="5">b</g> &amp; <x id="6"/>')), "a <g1>b</g1> &amp; <x2/>"),
         (xliff1(unit('<bpt id="1">&lt;b></bpt>a<ept id="1">&lt;/b></ept> b')), "<g1>a</g1> b"),
         (xliff1(unit('<bx id="1" rid="r"/>a<ex id="2" rid="r"/><it id="3" pos="open"/>')), "<g1>a</g1><x2/>"),
+        (xliff1(unit('a <x id="START_LINK_1"/>b<x id="CLOSE_LINK"/><x id="PH"/>')), "a <g1>b</g1><x2/>"),
         (xliff1(unit('a<ph id="1">&lt;br/></ph>b<x id="2" ctype="lb"/>c')), "a<br1/>b<br2/>c"),
         (xliff1(unit('Use <mrk mtype="protected">Acme</mrk><!-- c --> <![CDATA[<b>]]>')), "Use <x1/> &lt;b&gt;"),
         (
@@ -54,6 +55,8 @@ def test_inline_codes_become_tags_and_come_back(data, expected):
         (xliff1(unit("Stop", "<target>Halt</target>", 'approved="yes"')), ("Halt", True)),
         (xliff1(unit("Stop", "<target>Halt</target>", 'mq:status="ManuallyConfirmed"')), ("Halt", True)),
         (xliff1(unit("Stop", f"<seg-source>{marks('Stop')}</seg-source><target>Halt</target>")), ("Halt", False)),
+        (xliff1(unit("Stop", "<target>Stop</target>", 'm:confirmed="1"')), ("Stop", True)),
+        (xliff1(unit("Stop", "<target>Stop</target>", 'm:confirmed="0" m:locked="false"')), (None, False)),
         (xliff2(segment("Stop", "<target/>", 'state="final"')), (None, False)),
         (xliff2(segment("Stop", "<target>Halt</target>", 'state="reviewed"')), ("Halt", True)),
     ],
@@ -68,11 +71,53 @@ def test_an_existing_target_has_its_state_and_an_unconfirmed_copy_is_none(data, 
         xliff1(unit("Stop", attributes='translate="no"')),
         xliff1(f'<group translate="no">{unit("Stop")}</group>'),
         xliff1(unit("Stop", attributes='mq:locked="locked"')),
+        xliff1(unit("Stop", attributes='m:locked="true"')),
         xliff2(f'<group id="g" translate="no">{segment("Stop")}</group>'),
     ],
 )
 def test_a_locked_unit_is_left_out(data):
     assert read(data).units == []
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        xliff1(unit("Stop", '<target state="final"> </target>')),
+        xliff1(unit("Stop", "<target/>", 'mq:status="ManuallyConfirmed"')),
+        xliff1(
+            unit(
+                "Stop",
+                f"<seg-source>{marks('Stop')}</seg-source><target>{marks('')}</target>"
+                '<sdl:seg-defs><sdl:seg id="1" conf="Translated"/></sdl:seg-defs>',
+            )
+        ),
+        xliff2(segment('Stop <ph id="1"/>', '<target><ph id="1"/></target>', 'state="reviewed"')),
+    ],
+)
+def test_a_target_that_a_person_confirmed_with_no_words_is_not_filled(data):
+    assert read(data).units == []
+
+
+def test_a_target_has_its_own_copy_of_what_trados_locked():
+    locked = "".join(unit("Acme", attributes='translate="no"', id=f"lockTU_{side}") for side in "ab")
+    source, segmented = (f'Use <x id="locked{side}" xid="lockTU_{side}"/>' for side in "ab")
+    result = written("a.xlf", xliff1(locked + unit(source, f"<seg-source>{marks(segmented)}</seg-source>")), "<x1/> da")
+    result = result.replace(b'"lockedb"', b'"lockedc"', 1)
+    assert read(result).units[0].target == "<x1/> da"
+    result = written("a.xlf", result, "Nimm <x1/>")
+    held = {found.get("id"): found[0].text for found in find(result, "trans-unit")[:-1]}
+    assert [held.pop(code.get("xid")) for code in find(result, "x")] == ["Acme"] * 3
+    assert not held
+
+
+def test_the_lines_of_a_pretty_printed_source_are_one():
+    wrapped = "\n    Turn the\n    valve off.\n  "
+    data = xliff1(unit(wrapped) + unit(wrapped, attributes='xml:space="preserve"') + unit("Kinds:\n  one"))
+    assert sources("a.xlf", data) == ["\n    Turn the valve off.\n  ", wrapped, "Kinds:\n  one"]
+
+
+def test_a_source_in_cdata_stays_so():
+    assert b"<![CDATA[a < b]]></source>" in written("a.xlf", xliff1(unit("<![CDATA[a < b]]>")), "c")
 
 
 def test_a_draft_needs_review_and_has_one_score_in_version_1():

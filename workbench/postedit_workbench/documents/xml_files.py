@@ -18,7 +18,7 @@ _TOO_DEEP = f"its XML is nested deeper than the limit of {MAX_DEPTH}"
 
 def parse(data: bytes) -> Element:
     # Trados embeds the original file as one text, which is often past libxml2's usual limit.
-    parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True, huge_tree=True)
+    parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True, huge_tree=True, strip_cdata=False)
     try:
         root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:

@@ -31,6 +31,8 @@ class Xliff:
             if target:
                 with naming(segment.unit.place):
                     segment.write(target, own)
+        if not self._is_version2:
+            version1.copy_locked_content(root)
         return xml_files.serialize(root, like=self._data)
 
     def _segments(self, root: Element) -> Iterator[Segment]:

@@ -13,10 +13,12 @@ from postedit_workbench.documents.xml_files import Element, name
 type Code = inline.Code[Element]
 type Content = inline.Content[Element]
 
+LOCKED_UNIT = "lockTU_"  # how Trados begins the id of a unit that holds locked words
 _PAIRS = {"g", "pc", "mrk"}
 _STARTS = {"bpt": "ept", "bx": "ex", "sc": "ec", "sm": "em"}
 _BREAK = re.compile(r"""(?i)\A(?:(?:xlf:|x-)?(?:[lpc]b|br|tab)|[\t\r\n]+|<(?:w:)?(?:br|tab)\b[^<>]*>)\Z""")
 _MEMOQ_BREAK = re.compile(r"""<mq:ch val="(?:[\t\r\n]+|tab|&#x?(?:9|10|A);)""", re.IGNORECASE)
+_ANGULAR = re.compile(r"(?:(START)|CLOSE)_(\w+?)(?:_\d+)?")  # the ids of an element's two tags
 _NOT_TEXT = {"protected", "x-sdl-deleted"}
 _LONGEST_LABEL = 60
 
@@ -53,7 +55,13 @@ def write(parent: Element, content: Content) -> None:
 def identity(code: Code) -> Hashable:
     """The same for a source's code and its counterpart in the target."""
     element = code.markup
+    if is_locked_content(element):  # which Trados numbers anew on each side
+        return LOCKED_UNIT
     return code.kind, name(element), *map(element.get, ("id", "startRef", "mid", "hex"))
+
+
+def is_locked_content(element: Element) -> bool:
+    return element.get("xid", "").startswith(LOCKED_UNIT)
 
 
 def _code(element: Element, originals: Mapping[str, str]) -> Code:
@@ -69,6 +77,8 @@ def _code(element: Element, originals: Mapping[str, str]) -> Code:
         return inline.Code(element, label, opens=(_STARTS[kind], key))
     if kind in _STARTS.values():
         return inline.Code(element, label, closes=(kind, key))
+    if kind == "x" and (edge := _ANGULAR.fullmatch(get("id", ""))):
+        return inline.Code(element, label, opens=edge[2]) if edge[1] else inline.Code(element, label, closes=edge[2])
     separates = any(_BREAK.match(hint) or _MEMOQ_BREAK.match(hint) for hint in known)
     return inline.Code(element, label, "br" if separates else "x")
 

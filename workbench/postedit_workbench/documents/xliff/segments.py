@@ -1,5 +1,6 @@
 """What a segment is in either version: a source, perhaps a target, and a state."""
 
+import re
 from abc import ABC, abstractmethod
 from collections import defaultdict, deque
 from collections.abc import Hashable, Mapping
@@ -7,9 +8,10 @@ from collections.abc import Hashable, Mapping
 from postedit_workbench.documents import inline, tagged, xml_files
 from postedit_workbench.documents.model import Target, Unit
 from postedit_workbench.documents.xliff import codes
-from postedit_workbench.documents.xml_files import LANG, SPACE, Element
+from postedit_workbench.documents.xml_files import LANG, SPACE, Element, name
 
 ORIGIN = "postedit"
+_WRAP = re.compile(r"(?<=\S)[ \t]*+\n[ \t]++(?=\S)")
 
 
 class Segment(ABC):
@@ -28,11 +30,16 @@ class Segment(ABC):
         self._names = inline.numbered(inline.codes(content))
         self._old_names = _matched(old, self._names)
         text = tagged.render(inline.to_nodes(content, self._names))
+        if _is_pretty_printed(source):
+            text = _WRAP.sub(" ", text)
         existing = tagged.render(inline.to_nodes(old, self._old_names))
         words = tagged.plain(existing).split()
         is_translated = bool(words) and (confirmed or is_ours or words != tagged.plain(text).split())
         labels = {tag: code.label for code, tag in (self._old_names | self._names).items()}
         self.unit = Unit(text, existing if is_translated else None, confirmed and is_translated, place, labels)
+        self.has_work = bool(tagged.plain(text).strip())
+        if confirmed and existing and not words:  # a space or a code: its words were moved to another segment
+            self.has_work = False
 
     def write(self, target: Target, language: str) -> None:
         unit = self.unit
@@ -80,8 +87,17 @@ def target_of(parent: Element, source: Element, language: str) -> Element:
 
 
 def is_locked(unit: Element) -> bool:
-    """The nearest element that says whether to translate decides."""
-    return next(filter(None, (outer.get("translate") for outer in (unit, *unit.iterancestors()))), None) == "no"
+    return _inherited(unit, "translate") == "no"
+
+
+def _is_pretty_printed(source: Element) -> bool:
+    """Its line ends are then the file's layout. Elsewhere tools mean them, even with no xml:space."""
+    is_indented = name(source) == "source" and (source.text or "").startswith(("\n ", "\n\t"))
+    return is_indented and _inherited(source, SPACE) != "preserve"
+
+
+def _inherited(element: Element, attribute: str) -> str | None:
+    return next(filter(None, (outer.get(attribute) for outer in (element, *element.iterancestors()))), None)
 
 
 def _is_fixed(element: Element) -> bool:

@@ -1,15 +1,16 @@
-"""XLIFF 1.2, with the states and locks that Trados and memoQ keep in attributes of their own."""
+"""XLIFF 1.2, with the states and locks that Trados, memoQ and Phrase keep in attributes of their own."""
 
+import uuid
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 
-from postedit_workbench.documents import tagged
-from postedit_workbench.documents.xliff import segments
+from postedit_workbench.documents.xliff import codes, segments
 from postedit_workbench.documents.xliff.segments import ORIGIN
 from postedit_workbench.documents.xml_files import Element, add, name
 
 LANGUAGES = "source-language", "target-language"
 _SDL, _MEMOQ = "{http://sdl.com/FileTypes/SdlXliff/1.0}", "{MQXliff}"
+_PHRASE = "{http://www.memsource.com/mxlf/2.0}"
 _CONFIRMED = {"translated", "signed-off", "final"}
 _CONFIRMED_IN_TRADOS = {"Translated", "ApprovedTranslation", "ApprovedSignOff"}
 _CONFIRMED_IN_MEMOQ = {"ManuallyConfirmed", "Reviewer1Confirmed", "Proofread"}
@@ -20,9 +21,22 @@ def read(root: Element) -> Iterator[segments.Segment]:
         definitions = file.iterfind(f"{{*}}header/{_SDL}tag-defs/{_SDL}tag")
         originals = {tag.get("id", ""): tag.findtext("*") or "" for tag in definitions}
         for element in file.iter("{*}trans-unit"):
-            is_locked = segments.is_locked(element) or element.get(f"{_MEMOQ}locked") in ("locked", "true")
+            locks = {element.get(f"{tool}locked") for tool in (_MEMOQ, _PHRASE)}
+            is_locked = segments.is_locked(element) or locks & {"locked", "true"}
             if not is_locked and (source := element.find("{*}source")) is not None:
                 yield from TransUnit(element, source, originals).segments
+
+
+def copy_locked_content(root: Element) -> None:
+    """Trados keeps locked words in a unit of their own, one for each code that stands for them, so a target's too."""
+    units = {unit.get("id"): unit for unit in root.iter("{*}trans-unit")}
+    used = {code.get("xid") for side in root.iter("{*}source", "{*}seg-source") for code in side.iter("{*}x")}
+    for target in list(root.iter("{*}target")):
+        for code in filter(codes.is_locked_content, target.iter("{*}x")):
+            if code.get("xid") in used and (unit := units.get(code.get("xid"))) is not None:
+                unit.addnext(own := deepcopy(unit))
+                own.set("id", reference := f"{codes.LOCKED_UNIT}{uuid.uuid4()}")
+                code.set("xid", reference)
 
 
 class TransUnit:
@@ -41,7 +55,7 @@ class TransUnit:
         found = [Segment(self, None, source, target)]
         if (sources := _marks(segmented)) and (self._marks or found[0].unit.target is None):
             found = [Segment(self, mid, mark, self._marks.get(mid)) for mid, mark in sources.items()]
-        self.segments = [one for one in found if tagged.plain(one.unit.source).strip() and not one.is_locked]
+        self.segments = [one for one in found if one.has_work]
         self.unconfirmed = {segment.mid for segment in self.segments if not segment.unit.confirmed}
 
     def target(self, mid: str | None, language: str) -> Element:
@@ -70,6 +84,8 @@ class TransUnit:
             self.element.set("approved", "no")
         if self.element.get(f"{_MEMOQ}status"):
             self.element.set(f"{_MEMOQ}status", "ManuallyConfirmed" if is_done else "MachineTranslated")
+        if not is_done and self.element.get(f"{_PHRASE}confirmed"):
+            self.element.set(f"{_PHRASE}confirmed", "0")
 
 
 class Segment(segments.Segment):
@@ -79,11 +95,14 @@ class Segment(segments.Segment):
         self._is_at_top = "mid" in source.attrib and name(next(source.iterancestors())) == "seg-source"
         # Trados writes the two halves of a split segment 5 as 5_x0020_a and 5_x0020_b in one place, "5 a" in the other.
         self._trados = trados = parent.trados.get(mid, parent.trados.get((mid or "").replace("_x0020_", " ")))
-        self.is_locked = trados is not None and trados.get("locked") == "true"
         confirmed = parent.was_confirmed if trados is None else trados.get("conf") in _CONFIRMED_IN_TRADOS
         place = f"unit {parent.element.get('id')}" + (f", segment {mid}" if mid else "")
         place = place if trados is None else f"segment {mid}"  # as Trados numbers them
         super().__init__(source, target, confirmed, mid in parent.scores, place, parent.originals)
+        # Some tools give even an empty target a state, but these record that a person wanted it so.
+        by_person = confirmed if trados is not None else _is_confirmed_in_tool(parent.element)
+        if (trados is not None and trados.get("locked") == "true") or (by_person and self.unit.target is None):
+            self.has_work = False
 
     def target(self, language: str) -> Element:
         return self._parent.target(self.mid, language)
@@ -117,5 +136,8 @@ def _marks(parent: Element | None) -> dict[str | None, Element]:
 
 def _is_confirmed(unit: Element) -> bool:
     states = {target.get("state") for target in unit.iterchildren("{*}target")}
-    in_memoq = unit.get(f"{_MEMOQ}status") in _CONFIRMED_IN_MEMOQ
-    return in_memoq or unit.get("approved") == "yes" or bool(states & _CONFIRMED)
+    return _is_confirmed_in_tool(unit) or unit.get("approved") == "yes" or bool(states & _CONFIRMED)
+
+
+def _is_confirmed_in_tool(unit: Element) -> bool:
+    return unit.get(f"{_MEMOQ}status") in _CONFIRMED_IN_MEMOQ or unit.get(f"{_PHRASE}confirmed", "0") != "0"

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from postedit_workbench.documents import tagged
 from postedit_workbench.documents.xliff import segments
 from postedit_workbench.documents.xliff.segments import ORIGIN
 from postedit_workbench.documents.xml_files import Element, qualified
@@ -24,7 +23,7 @@ def read(root: Element) -> Iterator[segments.Segment]:
                 place = f"unit {element.get('id')}" + (f", segment {number}" if len(children) > 1 else "")
                 if (source := child.find("{*}source")) is not None:
                     segment = Segment(unit, child, source, place)
-                    if tagged.plain(segment.unit.source).strip():
+                    if segment.has_work:
                         yield segment
 
 
