@@ -28,6 +28,7 @@ def texts(text, format="html"):
         ("<ul><li class='a notranslate'>no<ul><li>no</ul>no<li>Yes</ul>", ["Yes"]),
         ("<div translate=no><div>no</div></p></span>no<img alt=no><b translate=yes>Yes</b>no</div>", ["Yes"]),
         ("<html lang=de><p>Say <i lang=fr>oui</i>.<p lang=fr>non <b lang=en-GB>Yes</b>", ["Say #.", "Yes"]),
+        ("<p lang=x-none>One<p lang=und>Two<p lang='{{ code }}'>Three<p lang=zxx>no", ["One", "Two", "Three"]),
         ("<svg><title/><text>no</text></svg>Yes <math><mi>x</mi></math>", ["Yes #"]),
         ("<meta name=description content='About us'><meta name=robots content=all>", ["About us"]),
         ("<input type=submit value=Send><input type=submit name=do value=no><input value=no>", ["Send"]),

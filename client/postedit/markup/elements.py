@@ -29,7 +29,18 @@ STYLE = re.compile(r"g\d*|pc|mrk|b|i|u|s|em|strong|span|font|sub|sup|small|big|m
 _READ_ALOUD = _names("aria-label aria-description aria-placeholder aria-roledescription aria-valuetext")
 _TEXT_ATTRIBUTES = _names("alt title placeholder") | _READ_ALOUD
 _OWN_ATTRIBUTE = {"option": "label", "optgroup": "label", "track": "label", "th": "abbr", "table": "summary"}
+_LANGUAGE = re.compile(r"(?!und)[a-z]{2,3}")
 _DESCRIPTIONS = re.compile(r"(?:og:|twitter:)?(?:description|keywords|title|image:alt)")
+
+
+def base_language(tag: str) -> str:
+    """The server's name for a file's language: de for de-AT."""
+    return tag.strip().replace("_", "-").partition("-")[0].lower()
+
+
+def names_language(tag: str) -> bool:
+    """Word writes x-none where it knows none, and a template has a variable."""
+    return bool(_LANGUAGE.fullmatch(base_language(tag)))
 
 
 def text_attributes(name: str, attributes: Mapping[str, str]) -> frozenset[str]:

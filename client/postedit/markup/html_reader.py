@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from postedit.errors import InvalidInput
 from postedit.markup import elements
+from postedit.markup.elements import base_language
 from postedit.markup.escaping import text_pieces
 from postedit.markup.html_tokens import Token, tokens
 from postedit.markup.outline import Element, Outline
@@ -79,8 +80,8 @@ def _start(outline: Outline, text: str, token: Token, language: str) -> None:
     asked = {"yes": True, "": True, "no": False}.get(values.get("translate", "-").lower())
     asked = False if "notranslate" in values.get("class", "").split() else asked
     # A page's own `lang` is too often its template's to overrule the caller.
-    spoken = "" if name in ("html", "body") else _primary(values.get("lang", ""))
-    is_foreign = spoken != _primary(language) if spoken else parent.is_foreign
+    spoken = name not in ("html", "body") and "lang" in values and elements.names_language(values["lang"])
+    is_foreign = base_language(values["lang"]) != base_language(language) if spoken else parent.is_foreign
     if (parent.is_wanted if asked is None else asked) and not is_foreign:
         for key in elements.text_attributes(name, values) & values.keys():
             found = token.attributes[key]
@@ -131,7 +132,3 @@ def _lone_kind(name: str) -> Kind:
     if name in elements.BLOCKS:
         return Kind.BLOCK
     return Kind.BREAK if name == "br" else Kind.NOTE if name in elements.UNSEEN else Kind.POINT
-
-
-def _primary(language: str) -> str:
-    return language.strip().lower().replace("_", "-").partition("-")[0]

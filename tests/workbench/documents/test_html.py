@@ -4,6 +4,7 @@ import pytest
 from lxml import html
 
 from postedit import InvalidInput
+from postedit_workbench import documents
 from postedit_workbench.documents import Target
 from postedit_workbench.documents.html import Html
 
@@ -47,6 +48,8 @@ def test_badly_nested_tags_keep_their_order():
     ("page", "language", "expected"),
     [
         ("<html>Go", None, '<html lang="de">Los'),
+        ('<html lang="">Go', None, '<html lang="de">Los'),
+        ("<body lang=x-none><p lang=x-none>Go", None, "<body lang=de><p lang=x-none>Los"),
         ("<HTML LANG=en-US xml:lang='en'>Go", "en-US", "<HTML LANG=de xml:lang='de'>Los"),
         ("<meta http-equiv=Content-Language content=en>Go", "en", "<meta http-equiv=Content-Language content=de>Los"),
         ("<p lang=en>Go<p lang=fr>Va<pre lang=en>go", None, "<p lang=de>Los<p lang=fr>Va<pre lang=en>go"),
@@ -57,14 +60,40 @@ def test_language_marks_follow_the_text(page, language, expected):
     assert written(page, "Los") == expected
 
 
-def test_an_ascii_page_that_does_not_name_utf_8_stays_ascii():
-    assert written("<meta charset=iso-8859-1>Door", "Tür") == "<meta charset=iso-8859-1>T&#252;r"
+def test_the_source_language_that_is_asked_for_overrules_the_pages():
+    page = b"<body lang=DE><p><span lang=EN-US>Go on</span>"  # as a German Word saves English
+    assert [unit.source for unit in documents.read("a.htm", page, "en").units] == ["Go on"]
+
+
+def test_an_ascii_page_that_declares_no_encoding_stays_ascii():
+    assert written("<p>Door", "Tür") == "<p>T&#252;r"
     assert written("\ufeff<p>Door", "Tür") == "\ufeff<p>Tür"
 
 
-def test_another_encoding_is_refused():
-    with pytest.raises(InvalidInput, match="not valid UTF-8, in line 2"):
-        Html(b"<p>\ncaf\xe9")
+@pytest.mark.parametrize(
+    ("head", "encoding"),
+    [
+        ('<meta http-equiv=Content-Type content="text/html; charset=windows-1252">', "cp1252"),
+        ("<!-- <meta charset=utf-8> --><META CHARSET='ISO-8859-1'>", "cp1252"),
+        ('<?xml version="1.0" encoding="windows-1250"?>', "cp1250"),
+        ("<meta charset=macintosh>", "mac-roman"),
+        ("\ufeff<meta charset=unicode>", "utf-16-le"),
+        ("\ufeff<meta charset=windows-1252>", "utf-8"),
+        ("<meta charset=utf-16>", "utf-8"),
+        ("<meta charset=none>", "utf-8"),
+    ],
+)
+def test_a_page_is_read_and_written_in_the_encoding_that_it_declares(head, encoding):
+    document = Html(f"{head}<p>The “café”".encode(encoding))
+    assert [unit.source for unit in document.units] == ["The “café”"]
+    result = document.write([Target("„Tür“ 出")], "de")
+    assert result.decode(encoding) == f"{head}<p>„Tür“ " + ("出" if "utf" in encoding else "&#20986;")
+
+
+@pytest.mark.parametrize(("head", "name"), [(b"<p>", "UTF-8"), (b"<meta charset=windows-1252>", "CP1252")])
+def test_a_page_that_is_not_in_its_encoding_is_refused(head, name):
+    with pytest.raises(InvalidInput, match=f"not valid {name}, in line 2"):
+        Html(head + b"\ncaf\x81")
 
 
 def test_real_pages_keep_all_but_their_text(data):

@@ -100,7 +100,7 @@ class _Job:
 
     def run(self, file: Path) -> None:
         name = text_files.name(file)
-        document = documents.read(name, text_files.read(file))
+        document = documents.read(name, text_files.read(file), self.languages[0])
         with naming(name):
             source, target = translation.languages(document, *self.languages)
             output = self.outputs.choose(file, document, target)

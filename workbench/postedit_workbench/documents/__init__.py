@@ -27,13 +27,17 @@ _XLIFF = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s++|<[?!][^>]*+>)*+<xliff\s")
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
-def read(name: str, data: bytes) -> Document:
-    """The name's ending chooses the format, or else the content. InvalidInput names the file and the cause."""
+def read(name: str, data: bytes, source_lang: str | None = None) -> Document:
+    """The name's ending chooses the format, or else the content. InvalidInput names the file and the cause.
+
+    `source_lang` overrules an HTML page's own, which decides what parts of it are foreign and left alone.
+    """
     with naming(name):
         limits.check(len(data), MAX_FILE, "bytes")
         _refuse_foreign(data)
         try:
-            return _format(PurePath(name).suffix.lower(), data)(data)
+            format = _format(PurePath(name).suffix.lower(), data)
+            return Html(data, source_lang) if format is Html else format(data)
         except RecursionError:
             raise InvalidInput(f"its markup is nested deeper than the limit of {limits.MAX_DEPTH}") from None
 

@@ -1,13 +1,12 @@
-"""HTML, in UTF-8. A unit is the inline content of a block, or an attribute that a person reads."""
+"""HTML. A unit is the inline content of a block, or an attribute that a person reads."""
 
-import re
 from collections.abc import Sequence
 from html import escape
 
 from postedit import markup
-from postedit.markup import Escaper, Flow, Kind, Piece, Rewriter
+from postedit.markup import Escaper, Flow, Kind, Piece, Rewriter, elements
 from postedit.markup.html_tokens import tokens
-from postedit_workbench.documents import inline, tagged
+from postedit_workbench.documents import charsets, inline, tagged
 from postedit_workbench.documents.model import Target, Unit
 from postedit_workbench.documents.tagged import Node
 from postedit_workbench.documents.text import decode
@@ -18,18 +17,20 @@ _LABELS = {
     **dict.fromkeys(("img", "svg"), "picture"),
     **{"a": "link", "u": "underline", "sub": "subscript", "sup": "superscript", "br": "line break", "": "comment"},
 }
-_UTF_8 = re.compile(r"""charset\s*=\s*["']?utf-?8""", re.IGNORECASE)
 
 
 class Html:
     target_lang = None
 
-    def __init__(self, data: bytes) -> None:
-        self._text = text = decode(data)
-        self._page = _Page(text)
-        self.source_lang = self._page.language
+    def __init__(self, data: bytes, source_lang: str | None = None) -> None:
+        declared = charsets.declared(data)
+        self._text = text = decode(data, declared or "utf-8")
+        # A browser guesses the encoding of a page that declares none, so what was ASCII stays so.
+        self._encoding = declared or ("ascii" if text.isascii() else "utf-8")
+        page = _Page(text)
+        self.source_lang = source_lang or page.language
         outline = markup.read(text, "html", self.source_lang or "en")
-        self._marks = self._page.marks | dict.fromkeys(outline.languages, "{}")
+        self._marks = page.marks | dict.fromkeys(outline.languages, "{}")
         passages = (_Passage(flow) for flow in outline.flows())
         self._passages = [passage for passage in passages if tagged.has_words(passage.source)]
         self.units: list[Unit] = []
@@ -55,9 +56,7 @@ class Html:
 
         output = Rewriter(self._text, spans, write)
         output.copy(0, len(self._text))
-        # A browser guesses the encoding of a page that does not name UTF-8, so what was ASCII stays so.
-        encoding = "ascii" if self._text.isascii() and not self._page.names_utf_8 else "utf-8"
-        return str(output).encode(encoding, "xmlcharrefreplace")
+        return str(output).encode(self._encoding, "xmlcharrefreplace")
 
 
 class _Page:
@@ -66,17 +65,17 @@ class _Page:
     def __init__(self, text: str) -> None:
         self.language: str | None = None
         self.marks: dict[tuple[int, int], str] = {}  # where its language is named, and the template for another
-        self.names_utf_8 = False
         for token in tokens(text):
             values = {name: attribute.value.strip() for name, attribute in token.attributes.items()}
-            if token.name == "meta":
-                self.names_utf_8 |= bool(_UTF_8.search(text, token.start, token.end))
             is_named = token.name == "meta" and values.get("http-equiv", "").lower() == "content-language"
             names = ["lang", "xml:lang"] if token.name in ("html", "body") else ["content"] * is_named
-            for name in filter(values.get, names):
-                self.language = self.language or values[name].partition(",")[0]
-                self.marks[token.attributes[name].span] = "{}"
-            if token.name == "html" and token.kind == "start" and not values.get("lang"):
+            for name in (name for name in names if name in values):
+                attribute, first = token.attributes[name], values[name].partition(",")[0]
+                if elements.names_language(first):
+                    self.language = self.language or first
+                if attribute.value or attribute.quote != " ":
+                    self.marks[attribute.span] = "{}"
+            if token.name == "html" and token.kind == "start" and "lang" not in values:
                 self.marks[(token.start + len("<html"),) * 2] = ' lang="{}"'
             if token.name == "body":
                 break

@@ -4,6 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from postedit.markup.elements import base_language
+
+__all__ = ["Document", "Target", "Unit", "base_language"]
+
 
 @dataclass(frozen=True)
 class Unit:
@@ -37,8 +41,3 @@ class Document(Protocol):
 
     def write(self, targets: Sequence[Target | None], language: str) -> bytes:
         """The file with a target for each unit, where None leaves one as it is. The document does not change."""
-
-
-def base_language(tag: str) -> str:
-    """The server's name for a file's language: de for de-AT."""
-    return tag.strip().replace("_", "-").partition("-")[0].lower()

@@ -35,13 +35,13 @@ class Text:
         return "".join([*parts, self.text[done:]]).encode()
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, encoding: str = "utf-8") -> str:
     """Line ends and any byte-order mark stay as they are."""
     try:
-        text = data.decode()
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InvalidInput(f"not valid UTF-8, in line {line}; save it as UTF-8 text") from None
+        raise InvalidInput(f"not valid {encoding.upper()}, in line {line}; save it as UTF-8 text") from None
     if "\0" in text:
         raise InvalidInput("it holds NUL bytes, so it is no UTF-8 text; save it as that")
     return text
