@@ -10,6 +10,8 @@ from tests.workbench.documents.samples import WORD, docx, find, p, r, scramble, 
 
 W = f"{{{WORD}}}"
 BOLD = "<w:b/>"
+CODE = '<w:rStyle w:val="HTMLCode"/>'
+DROP_CAP = '<w:p><w:pPr><w:framePr w:dropCap="drop"/></w:pPr>{}</w:p>'
 EQUATION = "<m:oMath><m:r><m:t>speed</m:t></m:r></m:oMath>"
 DELETED = '<w:del w:id="2" w:author="Ida"><w:r><w:delText>old </w:delText></w:r></w:del>'
 
@@ -55,6 +57,15 @@ CASES = [
         ["maintenance"],
     ),
     (p("A word ", r("sp", BOLD), r("lit", f'<w:rFonts w:hint="cs"/>{BOLD}'), " up"), ["A word <g1>split</g1> up"]),
+    (p("main", r("ten", '<w:bCs/><w:szCs w:val="20"/>'), "ance"), ["maintenance"]),
+    (p("Run ", r("ma", CODE), r("ke", CODE), DELETED, DELETED, " now"), ["Run <x1/><x2/> now"]),
+    (
+        p("See ", field(r"REF _Ref1 \r \h", "3.2"), " on ", field(r"REF _Ref1 \h", "Fees")),
+        ["See <x1/> on <g2>Fees</g2>"],
+    ),
+    (p("As in ", field_start("ADDIN"), "Lee") + p("1990", mark("end"), " it works"), ["As in", "it works"]),
+    (DROP_CAP.format(r("T")) + p("he pump"), ["The pump"]),
+    (DROP_CAP.format(r("A")) + p(" pump"), ["A pump"]),
     (p("One", r(" ", BOLD), "space"), ["One space"]),
     (p(" ", bookmark("Start", 1), r("All bold", BOLD), bookmark("End", 1), r("<w:tab/>")), ["All bold"]),
     (p("Name", r("<w:tab/>"), "Age", r("<w:br/>"), "a &lt; b"), ["Name<br1/>Age<br2/>a &lt; b"]),
@@ -109,6 +120,14 @@ def test_text_outside_the_body_is_translated():
     assert b'<a:rPr lang="de"/><a:t>SALES</a:t></a:r><a:endParaRPr/>' in unpack(result)["word/chart.xml"]
 
 
+def test_a_drop_cap_takes_the_targets_first_letter():
+    xml = body(docx(DROP_CAP.format(r("A")) + p(" very old ", r("pump", BOLD))), "<g1>Pumpen</g1>, sehr alt")
+    assert [[text.text for text in paragraph.iter(f"{W}t")] for paragraph in find(xml, "p")] == [
+        ["P"],
+        ["umpen", ", sehr alt"],
+    ]
+
+
 def test_both_copies_of_a_text_box_are_translated():
     xml = body(docx(p("Outside", text_box("Inside"))), "<x1/>Außen", "Innen")
     assert [text.text for text in find(xml, "t")] == ["Innen", "Innen", "Außen"]
@@ -156,6 +175,9 @@ def test_none_leaves_a_unit_and_writing_leaves_the_document():
     assert unpack(document.write([None, None], "de")) == unpack(data)
 
 
+UNSEEN = {"lang", "noProof", "bCs", "iCs", "szCs"}
+
+
 def looks(xml):
     """Each letter, with its formatting and what holds it."""
     return [
@@ -164,7 +186,7 @@ def looks(xml):
             sorted(
                 (part.tag, sorted(item for item in part.items() if item[0] != f"{W}hint"))
                 for part in text.getparent().iterfind(f"{W}rPr/*")
-                if part.tag not in (f"{W}lang", f"{W}noProof") and set(part.keys()) != {f"{W}hint"}
+                if part.tag.removeprefix(W) not in UNSEEN and set(part.keys()) != {f"{W}hint"}
             ),
             [outer.tag for outer in text.iterancestors()],
         )

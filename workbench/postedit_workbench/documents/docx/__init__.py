@@ -81,12 +81,17 @@ def _units(file: Package) -> Iterator[tuple[str, Unit, list[Passage]]]:
 
 def _passages(root: Element) -> Iterator[Passage]:
     fields: defaultdict[Element | None, Fields] = defaultdict(Fields)
+    drop_caps: dict[Element | None, Paragraph] = {}  # by the paragraph that each begins
     for element in root.iter("{*}p", "{*}altChunk", *(f"{{*}}{kind}" for kind in _ATTRIBUTES)):
         if name(element) == "altChunk":
             raise InvalidInput("it embeds text in another format; open it in Word and save it, which converts that")
         if name(element) == "p":
             paragraph = Paragraph(element, fields[next(element.iterancestors(*_STORIES), None)])
-            if _is_prose(element):
+            if element in drop_caps:
+                paragraph.begin_with(drop_caps[element])
+            if paragraph.is_drop_cap:
+                drop_caps[element.getnext()] = paragraph
+            elif _is_prose(element):
                 yield paragraph
         for local in _ATTRIBUTES.get(name(element), ()):
             for attribute in (local, qualified(element, local)):

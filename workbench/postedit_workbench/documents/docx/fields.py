@@ -1,5 +1,6 @@
 """Word's fields: a start, a code, a separator, the result that shows, and an end. They nest, and span paragraphs."""
 
+import re
 from dataclasses import dataclass
 
 from postedit_workbench.documents.docx.runs import value
@@ -7,10 +8,14 @@ from postedit_workbench.documents.xml_files import Element, name
 
 # The others show a number, a date, a name or a citation, which Word or an add-in writes again.
 _SHOW_PROSE = {"HYPERLINK", "REF", "STYLEREF", "TOC", "INDEX", "FORMTEXT", "IF", "QUOTE"}
+_KIND = re.compile(r"\s*(\w*)")
+_NUMBER_SWITCH = re.compile(r"\s\\[rnw]\b")  # a cross-reference shows its paragraph's number, such as 3.2(a)
+_LONGEST_CODE = 200  # of which the start is enough
 
 
 def shows_prose(code: str) -> bool:
-    return "".join(code.upper().split()[:1]) in _SHOW_PROSE
+    kind = _KIND.findall(code.upper())[0]
+    return kind in _SHOW_PROSE and not (kind in ("REF", "STYLEREF") and _NUMBER_SWITCH.search(code))
 
 
 @dataclass(eq=False)
@@ -37,7 +42,7 @@ class Fields:
             self._stack.append(Field(self.in_prose))
         elif self._stack:
             field = self._stack[-1]
-            if mark == "instrText" and len(field.code) < 20:  # its first word is enough
+            if mark == "instrText" and len(field.code) < _LONGEST_CODE:
                 field.code = (field.code + (element.text or "")).lstrip()
             elif mark == "separate" and field.in_prose and shows_prose(field.code):
                 field.is_open = True

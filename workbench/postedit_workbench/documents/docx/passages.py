@@ -1,5 +1,6 @@
 """Each place that holds text: its source, and how a target takes its place."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -8,6 +9,8 @@ from postedit_workbench.documents.docx import reading, runs
 from postedit_workbench.documents.docx.fields import Fields
 from postedit_workbench.documents.docx.reading import Code, Content, Piece
 from postedit_workbench.documents.xml_files import Element, name
+
+_INITIAL = re.compile(r"((?:<[^>]+>|\s)*+)([^\w\s<&]*+\w|)")  # after any tags: a letter, with its quotation mark
 
 
 class Attribute:
@@ -34,10 +37,25 @@ class Paragraph:
         self._names = inline.numbered(inline.codes(middle))
         self.source = tagged.render(inline.to_nodes(middle, self._names))
         self.tags = {tag: code.label for code, tag in self._names.items()}
+        self._drop_cap: Paragraph | None = None
+
+    @property
+    def is_drop_cap(self) -> bool:
+        """Word keeps a large first letter in a paragraph of its own."""
+        is_framed = runs.value(self.element.find("{*}pPr/{*}framePr"), "dropCap") in ("drop", "margin")
+        return is_framed and not self.tags and (after := self.element.getnext()) is not None and name(after) == "p"
+
+    def begin_with(self, drop_cap: "Paragraph") -> None:
+        marks: Content = [item for item in self._before if not isinstance(item, str)]
+        self.source = drop_cap.source + " " * (len(marks) < len(self._before)) + self.source
+        self._before, self._drop_cap = marks, drop_cap
 
     def write(self, target: str, language: str) -> None:
         if target == self.source:
             return
+        if self._drop_cap and (initial := _INITIAL.match(target)):
+            self._drop_cap.write(initial[2], language)
+            target = initial[1] + target[initial.end() :]
         nodes = tagged.complete(target, self.source)
         inline.keep_order(tagged.tags(nodes), inline.ranges(self._names))
         middle = inline.from_nodes(nodes, {tag: code for code, tag in self._names.items()})

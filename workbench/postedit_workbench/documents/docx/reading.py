@@ -19,6 +19,7 @@ _UNSEEN = {"del": "deleted text", "moveFrom": "deleted text", "commentReference"
 _UNSEEN |= dict.fromkeys(("footnoteRef", "endnoteRef"), "note number")  # not words of the note's first sentence
 _OBJECTS = {"footnoteReference": "footnote", "endnoteReference": "endnote", "drawing": "picture", "pict": "picture"}
 _OBJECTS |= {"oMath": "equation", "oMathPara": "equation", "fldSimple": "field", "t": "code", "sym": "symbol"}
+_JOINED = {"code", "hidden text", "deleted text"}  # their runs are one point, so that no word comes between them
 _RANGE = re.compile(r"(.+?)(?:Range)?(?:(Start)|End)")
 
 
@@ -51,15 +52,20 @@ def read(paragraph: Element, state: fields.Fields) -> Code:
 def _children(parent: Element, state: fields.Fields) -> Content:
     """A field is one point, or, around a result that is prose, one point for its start and one for its end."""
     flat: Content = []
-    unfinished = None
+    unfinished, continues_field = None, not state.in_prose
     for code in _codes(parent, state, None):
         if unfinished and code.markup.in_field:
             unfinished.markup.pieces += code.markup.pieces
             unfinished.opens, unfinished.markup.is_seen = code.opens, not code.opens
+        elif flat and isinstance(last := flat[-1], inline.Code) and code.label == last.label in _JOINED:
+            last.markup.pieces += code.markup.pieces
         else:
             flat.append(unfinished := code)
         if state.in_prose or not code.markup.in_field:
             unfinished = None
+    for edge in (flat[0] if flat and continues_field else None, unfinished):
+        if isinstance(edge, inline.Code):  # a word that moved past it would be inside the field
+            edge.markup.is_seen = False
     return inline.pair(flat)
 
 

@@ -12,6 +12,7 @@ from postedit_workbench.documents.xml_files import SPACE, Element, add, name, qu
 
 # What spell checking, a keyboard layout or a revision's number leaves behind. It does not show.
 _NOISE = {"lang", "noProof", "altLang", "dirty", "err", "smtClean", "hint", "id", "date"}
+_FOR_COMPLEX_SCRIPTS = {"bCs", "iCs", "szCs"}  # Word scatters them over Latin text, which they do not touch
 _LABELS = {"b": "bold", "i": "italic", "u": "underline", "strike": "strikethrough", "color": "colour"}
 _SHOWN_ON_SPACES = ("u", "strike", "dstrike", "highlight", "shd", "bdr")
 _CODE_STYLES = {"HTMLCode", "VerbatimChar"}
@@ -114,5 +115,7 @@ def _signature(element: Element | None) -> frozenset[Hashable]:
         return frozenset()
     is_link = name(element).startswith("hlink")  # whose id is its address
     attributes = {item for item in element.items() if is_link or item[0].rpartition("}")[2] not in _NOISE}
-    children = {(name(child), _signature(child)) for child in element.iterchildren("*") if name(child) not in _NOISE}
+    parts = [(name(child), child) for child in element.iterchildren("*")]
+    unseen = _NOISE if any(part in ("rtl", "cs") for part, _ in parts) else _NOISE | _FOR_COMPLEX_SCRIPTS
+    children = {(part, _signature(child)) for part, child in parts if part not in unseen}
     return frozenset(attributes | (children - {("rFonts", frozenset())}))
