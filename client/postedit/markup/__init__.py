@@ -2,8 +2,8 @@
 
 from postedit.markup.cutting import Part, split
 from postedit.markup.escaping import Escaper
-from postedit.markup.pieces import Flow, Format, Kind, Piece, pairs
+from postedit.markup.pieces import Flow, Format, Kind, Piece, pairs, spaced
 from postedit.markup.reading import read
 from postedit.markup.rewriting import Rewriter
 
-__all__ = ["Escaper", "Flow", "Format", "Kind", "Part", "Piece", "Rewriter", "pairs", "read", "split"]
+__all__ = ["Escaper", "Flow", "Format", "Kind", "Part", "Piece", "Rewriter", "pairs", "read", "spaced", "split"]

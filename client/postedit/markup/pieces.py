@@ -1,9 +1,12 @@
 """What a marked text is made of."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import accumulate
 from typing import Literal
+
+from postedit.markup import elements
 
 Format = Literal["html", "xml"]
 MAX_DEPTH = 256
@@ -53,3 +56,24 @@ def pairs(pieces: Sequence[Piece]) -> dict[int, int]:
         elif piece.kind in (Kind.OPEN, Kind.CLOSE, Kind.BLOCK):
             opened.clear()
     return found
+
+
+def spaced(pieces: Sequence[Piece]) -> Iterator[Piece]:
+    """With a space between elements that stand side by side and hold two words, as two buttons do."""
+    text, ends = "".join(piece.text for piece in pieces), accumulate(len(piece.text) for piece in pieces)
+    for index, (piece, at) in enumerate(zip(pieces, ends, strict=True)):
+        if (
+            index
+            and _are_apart(pieces[index - 1], piece)
+            and text[at - 1 : at].islower()
+            and text[at : at + 1].isupper()
+        ):
+            yield Piece(Kind.TEXT, piece.start, piece.start, " ")
+        yield piece
+
+
+def _are_apart(left: Piece, right: Piece) -> bool:
+    """Mere formatting may change inside a word."""
+    return (left.kind, right.kind) == (Kind.CLOSE, Kind.OPEN) and not (
+        elements.STYLE.fullmatch(left.name) or elements.STYLE.fullmatch(right.name)
+    )

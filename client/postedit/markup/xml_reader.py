@@ -20,9 +20,7 @@ _TOKEN = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 _ATTRIBUTE = re.compile(rf"(?<![^\s:])([\w.-]++)\s*+=\s*+({_QUOTED})")
-_CONTROL = re.compile(
-    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
-)  # XML bars them, but plain text has them
+NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # but plain text has them
 _BREAK = re.compile(r"br\d*|lb")
 _RANGES = {"bx": Kind.OPEN, "ex": Kind.CLOSE, "sc": Kind.OPEN, "ec": Kind.CLOSE, "sm": Kind.OPEN, "em": Kind.CLOSE}
 
@@ -111,7 +109,7 @@ def _mixed(text: str, is_segment: bool) -> set[int | None]:
 def _check_syntax(text: str) -> None:
     """Expat never sees a DOCTYPE, so it expands and fetches nothing. It cannot name unbalanced tags; we do."""
     start = _PROLOG.match(text).end()  # type: ignore[union-attr]
-    data, parser = f"<_>{_CONTROL.sub(' ', text[start:])}</_>".encode(), expat.ParserCreate("utf-8")
+    data, parser = f"<_>{NOT_IN_XML.sub(' ', text[start:])}</_>".encode(), expat.ParserCreate("utf-8")
     try:
         parser.Parse(data, True)
     except expat.ExpatError as error:

@@ -6,7 +6,7 @@ from itertools import accumulate, count
 
 import regex
 
-from postedit.markup import Kind, Piece, elements, pairs
+from postedit.markup import Kind, Piece, pairs, spaced
 from postedit_ensemble.markup.views import View
 
 STAND_IN = regex.compile(r"\{\d++\}")  # a placeholder, so it is protected and the model places it
@@ -18,7 +18,6 @@ _AS_WORD = regex.compile(
     regex.VERBOSE,
 )
 _AS_GAP = regex.compile(r"(?<=[\p{Ll}\d.,:;!?)•–—])(?=\p{Lu})|(?<=[.:)])(?=\pL)")  # such as a tab
-_GLUED = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})")
 _BEFORE_NOTE = regex.compile(r"""(?<=\p{Ll}{3}|[^\d\s][.,;:!?]|\d{4}[.,]|[)"”’\]])""")
 _EXPONENT = regex.compile(r"(?<=\d)[-−]?\d++")  # which would read as more digits of its base
 _NOTE = regex.compile(r"\d{1,3}|[*†‡]{1,3}|\(\d{1,3}\)|\[[^\[\]]{1,20}\]")
@@ -36,11 +35,9 @@ def resolved(pieces: Sequence[Piece]) -> list[Piece]:
             found.append(replace(piece, kind=Kind.KEPT, text=_UNNAMED))
         elif piece.kind is Kind.POINT and _AS_GAP.match(text, at[index]) and not (found and found[-1].text == " "):
             found.append(replace(piece, kind=Kind.BREAK, text=" "))
-        elif index and _are_apart(pieces[index - 1], piece) and _GLUED.match(text, at[index]):
-            found += [Piece(Kind.TEXT, piece.start, piece.start, " "), piece]
         else:
             found.append(piece)
-    return found
+    return list(spaced(found))
 
 
 def characters(piece: Piece) -> list[Piece]:
@@ -94,10 +91,3 @@ def _merged(pieces: list[Piece]) -> Iterator[Piece]:
             yield piece
             last = index
         index = last + 1
-
-
-def _are_apart(left: Piece, right: Piece) -> bool:
-    """Two elements side by side hold two words, unless they are mere formatting."""
-    return (left.kind, right.kind) == (Kind.CLOSE, Kind.OPEN) and not (
-        elements.STYLE.fullmatch(left.name) or elements.STYLE.fullmatch(right.name)
-    )

@@ -40,6 +40,11 @@ def test_a_tag_that_a_target_lacks_is_not_lost():
     assert written("<p>A <img src=a> door</p>", "Eine") == "<p>Eine<img src=a></p>"
 
 
+def test_elements_side_by_side_hold_two_words_unless_they_are_formatting():
+    page = b"<p>Press <button>Go</button><button>Stop</button> on a <b>Mac</b><i>Book</i>"
+    assert Html(page).units[0].source == "Press <g1>Go</g1> <g2>Stop</g2> on a <g3>Mac</g3><g4>Book</g4>"
+
+
 def test_badly_nested_tags_keep_their_order():
     assert written("a <b>b <i>c</b> d</i> e", "v <x4/>w <x3/>x<x2/> y<x1/> z") == "v <b>w <i>x</b> y</i> z"
 

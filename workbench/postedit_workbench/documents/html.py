@@ -83,7 +83,7 @@ class _Page:
 
 class _Passage:
     def __init__(self, flow: Flow) -> None:
-        self._pieces, self._delimiter = _trimmed(flow.pieces), flow.delimiter
+        self._pieces, self._delimiter = list(markup.spaced(_trimmed(flow.pieces))), flow.delimiter
         self.span = self._pieces[0].start, self._pieces[-1].end
         self._tags: dict[str, tuple[Piece, Piece]] = {}  # each one's first and last piece
         partners, closing, parts = markup.pairs(self._pieces), dict[int, str](), []

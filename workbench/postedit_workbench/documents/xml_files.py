@@ -1,18 +1,17 @@
 """XML in and out. No entity is resolved, and nothing is fetched."""
 
 import codecs
-import re
 from collections.abc import Mapping
 
 from lxml import etree
 
 from postedit import InvalidInput
+from postedit.markup.xml_reader import NOT_IN_XML
 from postedit_workbench.documents.limits import MAX_DEPTH
 
 type Element = etree._Element
 
 LANG, SPACE = (f"{{http://www.w3.org/XML/1998/namespace}}{name}" for name in ("lang", "space"))
-_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _TOO_DEEP = f"its XML is nested deeper than the limit of {MAX_DEPTH}"
 
 
@@ -44,7 +43,7 @@ def serialize(root: Element, like: bytes = b"") -> bytes:
 
 
 def check_text(text: str) -> None:
-    if match := _FORBIDDEN.search(text):
+    if match := NOT_IN_XML.search(text):
         raise InvalidInput(f"XML cannot hold the character U+{ord(match[0]):04X}")
 
 
