@@ -83,6 +83,7 @@ def test_a_locked_unit_is_left_out(data):
     "data",
     [
         xliff1(unit("Stop", '<target state="final"> </target>')),
+        xliff1(unit("Stop", f'<seg-source>{marks("Stop")}</seg-source><target state="final"> </target>')),
         xliff1(unit("Stop", "<target/>", 'mq:status="ManuallyConfirmed"')),
         xliff1(
             unit(

@@ -53,7 +53,8 @@ class TransUnit:
             old.get("extradata"): old for old in element.iterfind("{*}alt-trans") if old.get("origin") == ORIGIN
         }
         found = [Segment(self, None, source, target)]
-        if (sources := _marks(segmented)) and (self._marks or found[0].unit.target is None):
+        is_settled = found[0].unit.target is not None or not found[0].has_work  # as a whole, with no segments
+        if (sources := _marks(segmented)) and (self._marks or not is_settled):
             found = [Segment(self, mid, mark, self._marks.get(mid)) for mid, mark in sources.items()]
         self.segments = [one for one in found if one.has_work]
         self.unconfirmed = {segment.mid for segment in self.segments if not segment.unit.confirmed}
