@@ -15,7 +15,8 @@ lint: dev
 
 bench: dev
 	$(BIN)/python -m loadtest.bench_translate --data $(DATA) $(ARGS)
-	for job in beam suggest refine context; do $(BIN)/python -m loadtest.bench_$$job --data $(DATA) || exit; done
+	for job in beam suggest refine context documents; do $(BIN)/python -m loadtest.bench_$$job --data $(DATA) || exit; done
+	$(BIN)/python -m loadtest.bench_workbench
 
 loadtest: dev
 	$(BIN)/python -m loadtest.run $(ARGS)
@@ -24,10 +25,11 @@ evaluate: server
 	for job in mt qe suggest refine context ape align tags; do $(BIN)/postedit evaluate $$job --data $(DATA) || exit; done
 
 train: dev
+	$(BIN)/pip install --constraint requirements.lock --editable ".[align]"
 	for job in mt "mt --mt-model t5-small" qe suggest refine context ape align; do $(BIN)/postedit train $$job --data $(DATA) || exit; done
 
 lock:
-	uv pip compile -q pyproject.toml --extra dev --upgrade --python-version 3.12 --python-platform x86_64-manylinux_2_35 --no-annotate --no-header -o requirements.lock
+	uv pip compile -q pyproject.toml --extra dev --extra align --upgrade --python-version 3.12 --python-platform x86_64-manylinux_2_35 --no-annotate --no-header -o requirements.lock
 
 server dev:
 	@sh deploy/setup.sh $@

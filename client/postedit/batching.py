@@ -9,7 +9,7 @@ import msgspec
 from postedit import markup
 from postedit.markup import Part
 from postedit.results import Translation
-from postedit.wire import MAX_REQUEST, Options, Previous, context_size
+from postedit.wire import MAX_ITEMS, MAX_REQUEST, Options, Previous, context_size
 
 # Small enough that progress shows and the steps of an ensemble overlap; a few fill the server's batch.
 REQUEST_CHARACTERS, REQUEST_ITEMS = 6000, 128
@@ -19,6 +19,7 @@ _TAIL_CHARACTERS, _TAIL_ITEMS = 30_000, 50  # far more than the four sentences t
 
 # The server ends a sentence at these whatever surrounds them, so cutting there changes no result.
 _SAFE_CUT = re.compile(r"\n[ \t\r]*\n|(?<=[a-z]{4}[.!?])[ \t\r]*\n")
+_WORD = re.compile(r"[^\W\d_]")
 _FORCED_CUTS = [re.compile(rf"(?s).*{cut}") for cut in (r"\n", r"[a-z]{4}[.!?] (?=[A-Z])", r"[.!?;] ", r"\s")]
 FENCE = re.compile(r"^[\ufeff \t>]*(?:```+[^`\n]*|~~~ ?\w*\r?)$", re.MULTILINE)  # opens or closes a block of code
 
@@ -59,9 +60,9 @@ def groups(sizes: Sequence[int]) -> list[list[int]]:
     return _filled(sorted(range(len(sizes)), key=lambda index: -sizes[index]), sizes, REQUEST_CHARACTERS, REQUEST_ITEMS)
 
 
-def runs(sizes: Sequence[int]) -> list[list[int]]:
+def runs(sizes: Sequence[int], most: int | None = None) -> list[list[int]]:
     """The same for items that must stay in order."""
-    return _filled(range(len(sizes)), sizes, PART_CHARACTERS, PART_ITEMS)
+    return _filled(range(len(sizes)), sizes, most or PART_CHARACTERS, PART_ITEMS)
 
 
 def _filled(order: Iterable[int], sizes: Sequence[int], characters: int, items: int) -> list[list[int]]:
@@ -80,12 +81,13 @@ def tail(previous: Previous, end: int | None = None) -> str:
     """As much of `previous[:end]` as can matter to what follows, for the wire."""
     kept: list[str | tuple[str, str]] = []
     size = 0
-    for index in reversed(range(len(previous))[:end]):
+    for index in reversed(range(len(previous))[:end][-MAX_ITEMS:]):
         if size >= _TAIL_CHARACTERS or len(kept) == _TAIL_ITEMS:
             break
         item = previous[index]
-        kept.append(item[size - MAX_REQUEST :] if isinstance(item, str) else item)
-        size += context_size(kept[-1:])
+        if _WORD.search(re.sub("<[^<>]*>", "", item) if isinstance(item, str) else item[0]):
+            kept.append(item[size - MAX_REQUEST :] if isinstance(item, str) else item)
+            size += context_size(kept[-1:])
     return msgspec.json.encode(kept[::-1]).decode()
 
 

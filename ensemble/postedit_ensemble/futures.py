@@ -14,7 +14,7 @@ def start[Result](action: Callable[[], Result | Future[Result]]) -> Future[Resul
 
 def then[Value, Result](first: Future[Value], action: Callable[[Value], Result | Future[Result]]) -> Future[Result]:
     result: Future[Result] = Future()
-    first.add_done_callback(lambda _: _settle(result, lambda: action(first.result())))
+    first.add_done_callback(lambda done: _settle(result, lambda: action(done.result())))
     return result
 
 

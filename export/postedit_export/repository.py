@@ -15,7 +15,7 @@ from postedit_ensemble.steps import ape, infill, qe, refine
 from postedit_ensemble.suggest.pieces import LOWER_FILE, PIECES_FILE
 from postedit_export import builds, translators
 from postedit_export.bases import T5, XLMR, XLMR_PIECES
-from postedit_export.graphs import encoder, infiller, t5, xlmr
+from postedit_export.graphs import infiller, t5, xlmr
 from postedit_export.t5_tokens import t5_tokenizer
 
 _PACKAGE = Path(__file__).parent
@@ -71,7 +71,7 @@ def _export_infill(adapter: Path, root: Path) -> None:
 
 
 def _export_ape(adapter: Path, root: Path) -> None:
-    encoder.export_lower(XLMR.fetch(), root / ape.ENCODER_FOLDER)
+    infiller.export(XLMR.fetch(), None, root / ape.ENCODER_FOLDER)
     shutil.copyfile(adapter, root / ape.TAGGER_FILE)
     (root / ape.REVISION_FILE).write_text(XLMR.revision_with(adapter), encoding="utf-8")
 

@@ -5,33 +5,35 @@ from hypothesis import strategies as st
 from postedit_ensemble.ape import edits
 from postedit_ensemble.text.words import word_spans
 
-EDITS = ["-", "=der", "=keine", "=seinen", "=nicht", "=sie", "+auch", "+nie", "+,", "~e", "~en"]
+
+def allowed(word):
+    return {
+        edits.edited(word, edit) for edit in edits.EDITS if edit != edits.COMMA and edits.allows(["so", word], 1, edit)
+    }
 
 
 @pytest.mark.parametrize(
-    "word", ["nicht", "zwei", "dreizehnten", "12", "Berlin", "sie", "ihn", "muss", "könnten", "ohne", "%", '"']
+    "word", ["nicht", "zwei", "dreizehnten", "12", "Berlin", "Kinder", "sie", "ihn", "muss", "ohne", "%", '"']
 )
 def test_a_word_that_carries_a_fact_is_never_replaced_or_deleted(word):
-    assert not [edit for edit in EDITS if edits.allows(word, edit) and not edit.startswith("+")]
+    assert not allowed(word)
 
 
-def test_no_edit_brings_in_or_takes_out_a_negation_or_another_owner():
-    assert not any(
-        edits.allows(*pair) for pair in [("eine", "=keine"), ("kein", "-"), ("ihren", "=seinen"), ("gut", "+nie")]
-    )
-    assert all(
-        edits.allows(*pair) for pair in [("kein", "=keine"), ("seine", "=seinen"), ("die", "=der"), ("rote", "~en")]
-    )
+def test_no_edit_changes_a_negation_an_owner_or_a_tense():
+    assert all(word.startswith("kein") for word in allowed("keine"))
+    assert all(word.startswith("sein") for word in allowed("seine"))
+    assert allowed("ist") == {"sind"}
+    assert allowed("rote") == {"rotem", "roten", "roter", "rotes"}
 
 
 def test_protected_spans_names_and_joined_words_are_closed():
     text = "Er ruft `make all now` mit Karl von Linde und/oder https://x.de/der an, dann"
     words = word_spans(text)
     found = [text[slice(*word)] for word, is_open in zip(words, edits.open_places(text, words), strict=True) if is_open]
-    assert found == ["ruft", "mit", "Karl", "Linde", "an", ","]
+    assert found == ["ruft", "Karl", "Linde", "an"]
 
 
-@given(st.dictionaries(st.sampled_from([1, 4, 7]), st.sampled_from(["-", "=der", "+auch", "+,"])))
+@given(st.dictionaries(st.sampled_from([1, 4, 7]), st.sampled_from(["-", "=der", "+,"])))
 def test_changes_undo_to_the_draft_and_spacing_stays_clean(chosen):
     text = "Er sagte es ihr heute am frühen Morgen 📦."
     words = word_spans(text)

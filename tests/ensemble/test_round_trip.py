@@ -89,3 +89,9 @@ def test_tags_stay_glued_to_the_word_between_them():
 
 def test_capitals_reach_the_model_in_sentence_case():
     assert copied("I LOST {name} TODAY", {"I lost X1 today": "Ich verlor X1"}.get) == "ICH VERLOR {name}"
+
+
+@pytest.mark.parametrize("text", ["Use %sX2 now", "BMW X\u00ad5 cars", "a 😀X3 b", "Line one\\nX5 cars"])
+def test_what_only_looks_like_a_marker_is_protected(text):
+    masked, kept = protect.mask(text, set(string.printable))
+    assert [int(number) for number in protect.MARKER.findall(masked)] == list(range(1, len(kept) + 1))

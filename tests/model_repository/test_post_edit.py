@@ -24,7 +24,13 @@ def test_slips_of_grammar_are_mended_with_no_source_and_shown(client):
 
 
 def test_right_text_and_odd_items_come_back_as_they_came(client):
-    texts = [*RIGHT, "", " 📦\n", "Rufen Sie `in die Küche` unter https://example.org/die auf."]
+    texts = [
+        *RIGHT,
+        "Ihre neue Gartenpumpe",
+        "",
+        " 📦\n",
+        "Rufen Sie `in die Küche` unter https://example.org/die auf.",
+    ]
     assert targets(client.post_edit(texts)) == texts
     assert client.post_edit([]) == client.post_edit([], []) == []
 

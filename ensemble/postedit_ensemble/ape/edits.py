@@ -8,37 +8,45 @@ from postedit.results import Change
 from postedit_ensemble.text.protect import protected_spans
 from postedit_ensemble.text.words import Span
 
-# An edit is one of these, "=WORD" to replace, "+WORD" to put in before, or "~ENDING" to inflect.
-KEEP, DELETE, OTHER = "", "-", "?"  # the last is a change that no edit can make
+# A word may become another of its group. None of that changes a tense, an owner or a negation.
+FORMS = [
+    ["der", "die", "das", "den", "dem", "des"],
+    *([stem + ending for ending in ("", "e", "en", "em", "er", "es")] for stem in ("ein", "kein", "mein", "sein")),
+    *map(str.split, ("ist sind", "war waren", "hat haben", "hatte hatten", "wird werden", "wurde wurden", "dass das")),
+    *map(str.split, ("im in", "am an", "zum zur zu", "vom von", "beim bei")),
+]
+_WORDINGS = [
+    *map(str.split, ("in an auf bei", "im am beim", "letzten vergangenen", "nächsten kommenden", "etwa rund ungefähr")),
+    *map(str.split, ("auch ebenfalls", "geschehen passiert", "jetzt nun", "schon bereits", "daher deshalb")),
+]
+_OTHERS = {(old, new) for group in FORMS + _WORDINGS for old in group for new in group}
+
+# An edit keeps a word, drops it where it is there twice, or puts a comma before it; "~" inflects and "=" replaces it.
+KEEP, OTHER, DELETE, COMMA = "", "?", "-", "+,"  # the second is a change that no edit can make
+EDITS = [KEEP, OTHER, DELETE, COMMA, "~e", "~em", "~en", "~er", "~es", *sorted({f"={new}" for _, new in _OTHERS})]
 ENDING = regex.compile(r"(?<=^\p{Ll}{3,})e[mnrs]?$")
-_NUMERAL = r"(?:eins|zwei|drei|vier|fünf|sech|sieb|acht|neun|zehn|elf|zwölf|zwanzig|hundert|tausend|erste|dritte)\w*"
-_FACTS = regex.compile(
-    rf"(?:ein(?:und)?)?{_NUMERAL}|nicht\w*|nie\w*|ohne|nur|oder|mehr|weniger|über|unter|vor|nach|gegen"
-    r"|ich|mi(?:ch|r)|du|di(?:ch|r)|er|ih[mn]|ihnen|sie|es|wir|uns|ihr|euch|man"
-    r"|(?:k[aöo]nn|m[uü]ss|soll|d[aüu]rf|w[io]ll)(?:te)?(?:e?n|e?s?t|e)?"
+_NUMERAL = regex.compile(
+    r"null|eins|einund|zwei|drei|vier|fünf|sech|sieb|acht|neun|zehn|elf|zwölf|zwanzig|hundert|tausend"
 )
-_STEMS = regex.compile(r"[kmds]ein|ihr|unser|eue?r")  # whose ending alone may change
+_UNINFLECTED = regex.compile(r"habe|werde|ihnen|ohne|(?:unte|hinte|auße)[nr]|[gw]egen|über")
+_NAME = regex.compile(r"(?:\bv[ao]n de[nr]|(?<=\p{Lu}\p{Ll}+ )(?:v[ao]n|am|de|del|da|di|bin|of|the|and)) (?=\p{Lu})")
+_ALONE = regex.compile(r"(?<=[\w,] )\pL+[ ,.!?]")
 
 
-def allows(word: str, edit: str) -> bool:
-    """Capitals mark names as well as nouns, so those stay, as do numbers, negations, pronouns and modal verbs."""
-    if edit == OTHER:
-        return False
+def allows(words: Sequence[str], place: int, edit: str) -> bool:
+    """Capitals mark names as well as nouns, so those stay."""
+    word, before, after = words[place], "".join(words[place - 1 : place]), "".join(words[place + 1 : place + 2])
+    if edit == DELETE:
+        return word.islower() and word in (before, after) and not _NUMERAL.match(word)
+    if edit == COMMA:
+        return word.islower() and before.isalpha()
     if edit.startswith("~"):
-        return bool(ENDING.search(word)) and not _FACTS.fullmatch(word) and edited(word, edit) != word
-    new, old = edit[1:], "" if edit.startswith("+") else word
-    stems = {stem[0] if (stem := _STEMS.match(text)) else "" for text in (old, new)}
-    return old != new and len(stems) == 1 and all(_is_free(text) for text in (old, new) if text)
-
-
-def _is_free(word: str) -> bool:
-    return word == "," or (word.isalpha() and word.islower() and not _FACTS.fullmatch(word))
+        return edited(word, edit) != word and not _NUMERAL.match(word) and not _UNINFLECTED.fullmatch(word)
+    return edit[1:] != word and (word, edit[1:]) in _OTHERS
 
 
 def edited(word: str, edit: str) -> str:
-    if edit.startswith("~"):
-        return ENDING.sub(edit[1:], word)
-    return f"{edit[1:]} {word}" if edit.startswith("+") else edit[1:] if edit else word
+    return ENDING.sub(edit[1:], word) if edit.startswith("~") else edit[1:]
 
 
 def open_places(text: str, words: list[Span]) -> list[bool]:
@@ -49,20 +57,12 @@ def open_places(text: str, words: list[Span]) -> list[bool]:
     return [not closed[start] and bool(_ALONE.match(text, start, end + 1)) for start, end in words]
 
 
-_NAME = regex.compile(r"(?<=\p{Lu}\p{Ll}+ )(?:v[ao]n(?: de[nr])?|de|del|da|di|bin|of|the|and) (?=\p{Lu})")
-_ALONE = regex.compile(r"(?<=\pL), |(?<=[\w,] )\pL+[ ,.!?]")
-
-
 def applied(text: str, edits: Sequence[tuple[Span, str]]) -> tuple[str, list[Change]]:
     """`edits` are in order, and are of open words."""
     new, done, changes = "", 0, []
     for (start, end), edit in edits:
-        word = text[start:end]
-        if edit.startswith("+"):
-            is_sign = edit == "+,"
-            start, end, written = start - is_sign, start - is_sign, edit[1:] + " " * (not is_sign)
-        else:
-            start, written = start - (edit == DELETE and word != ","), edited(word, edit)
+        written = edited(text[start:end], edit)
+        start, end = start - (edit in (COMMA, DELETE)), start - 1 if edit == COMMA else end  # the space before
         new += text[done:start]
         changes.append(Change(len(new), len(new) + len(written), start, end, text[start:end]))
         new, done = new + written, end

@@ -1,12 +1,13 @@
 """Other words for what QE marks in a draft."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
-from postedit.results import YELLOW, Segment, Translation, Word
+from postedit.results import YELLOW, Segment, Suggestion, Translation, Word
+from postedit.wire import MAX_SIDE
 from postedit_ensemble.text import numbers, typography
 from postedit_ensemble.text.protect import protected_spans
 
@@ -14,21 +15,14 @@ MOST = 4  # offers for one draft, since each is judged with all of it
 _KEPT_SIGNS = '\n\t"()'
 
 
-@dataclass(frozen=True)
-class Offer:
-    start: int
-    end: int
-    text: str
-    promise: float  # the edits that it is expected to save, before any model has seen it in its place
-
-    def applied(self, draft: str) -> str:
-        return draft[: self.start] + self.text + draft[self.end :]
+# Its score is the edits that it is expected to save, before any model has seen it in its place.
+Offer = Suggestion
 
 
 def offers(draft: Segment, second: Translation) -> list[Offer]:
     """The most promising first."""
-    found = sorted([*_from_second(draft, second), *_compounds(draft)], key=lambda offer: -offer.promise)
-    return [offer for offer in found[: 3 * MOST] if offer.promise > 0 and _is_safe(draft, offer)][:MOST]
+    found = sorted([*_from_second(draft, second), *_compounds(draft)], key=lambda offer: -offer.score)
+    return [offer for offer in found[: 3 * MOST] if offer.score > 0 and _is_safe(draft, offer)][:MOST]
 
 
 def expected_edits(segment: Segment) -> float:
@@ -58,7 +52,7 @@ def _from_second(draft: Segment, second: Translation) -> Iterator[Offer]:
         old, new = draft.words[a : same.a], others[b : same.b]
         promise = sum(1.3 * word.error - 0.3 for word in old) - sum(word.error + 0.05 for word in new)
         text = second.text[slice(*_between(others, b, same.b, second.text))]
-        yield Offer(*_between(draft.words, a, same.a, draft.target), text, promise + 0.6 * draft.gaps[a] * (not old))
+        yield Offer(text, promise + 0.6 * draft.gaps[a] * (not old), *_between(draft.words, a, same.a, draft.target))
         a, b = same.a + same.size, same.b + same.size
 
 
@@ -72,15 +66,16 @@ def _compounds(draft: Segment) -> Iterator[Offer]:
     """Two marked nouns side by side are often one, written apart as in English."""
     for left, right in pairwise(draft.words[1:]):
         if draft.target[left.end : right.start] == " " and left.text[0].isupper() and right.text[0].isupper():
-            yield Offer(left.end, right.start, "-", min(left.error, right.error) - YELLOW)
+            yield Offer("-", min(left.error, right.error) - YELLOW, left.end, right.start)
 
 
 def _is_safe(draft: Segment, offer: Offer) -> bool:
     """Dropping a wrong word would save an edit, and lose its meaning. Nor may numbers or protected text suffer."""
     old, new = (sum(map(str.isalpha, text)) for text in (draft.target[offer.start : offer.end], offer.text))
     before, after = draft.target, offer.applied(draft.target)
-    faults = [sum(map(len, numbers.compare(draft.source, text, "de"))) for text in (before, after)]
-    return before != after and new >= 0.6 * old - 4 and faults[1] <= faults[0] and _fixed(before) == _fixed(after)
+    faults = [len(lost) + len(new) for lost, new in (numbers.compare(draft.source, t, "de") for t in (before, after))]
+    is_new = before != after and len(after) <= MAX_SIDE
+    return is_new and new >= 0.6 * old - 4 and faults[1] <= faults[0] and _fixed(before) == _fixed(after)
 
 
 def _fixed(text: str) -> list[str]:

@@ -4,6 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from postedit_ensemble.ape.edits import EDITS
 from postedit_ensemble.heads import Array, Head, relu
 
 STATE, WIDTH, HEADS, BLOCKS, REACH = 768, 192, 4, 2, 8
@@ -16,7 +17,7 @@ class Tagger(Head):
     where the paper writes the text again. It reads the states of XLM-R's frozen lower layers, which know German.
     """
 
-    LAYERS: ClassVar = {"word": (STATE, WIDTH), "earlier": (STATE, WIDTH)} | {
+    LAYERS: ClassVar = {"word": (STATE, WIDTH), "earlier": (STATE, WIDTH), "edit": (WIDTH, len(EDITS))} | {
         f"{name}{block}": shape
         for block in range(BLOCKS)
         for name, shape in {

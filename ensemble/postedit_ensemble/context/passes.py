@@ -4,6 +4,7 @@ Context is read from the first pass, so no sentence waits for another, and each 
 """
 
 import math
+from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
@@ -18,8 +19,11 @@ from postedit_ensemble import futures
 from postedit_ensemble.align import aligner, links
 from postedit_ensemble.arrays import Floats
 from postedit_ensemble.context import han
+from postedit_ensemble.context.guard import is_regendered
 from postedit_ensemble.mt.checks import Brief
 from postedit_ensemble.mt.translator import Draft, Order, Translator
+
+_PARTS = 2  # the last of a long sentence, which later ones attend to
 
 
 class Task(NamedTuple):
@@ -82,11 +86,12 @@ class DocumentTranslator:
                         places.append((sentence, place))
                         again.append((task, changed))
                 if own := [outcome.memory for outcome in sentence if outcome.memory is not None]:
-                    memories = [*memories, np.concatenate(own, dtype=np.float32)][-han.SENTENCES :]
+                    memories = [*memories, np.concatenate(own[-_PARTS:], dtype=np.float32)][-han.SENTENCES :]
 
         def finish(drafts: list[Draft]) -> list[Document[Outcome]]:
-            for (sentence, place), draft in zip(places, drafts, strict=True):
-                if len(draft.problems) <= len(sentence[place].problems):
+            for (sentence, place), (task, _), draft in zip(places, again, drafts, strict=True):
+                first, is_given = sentence[place], task.target is not None
+                if is_given or (set(draft.problems) <= set(first.problems) and is_regendered(first.text, draft.text)):
                     sentence[place] = self._outcome(options.needs_links, False, draft)
             return outcomes
 
@@ -98,7 +103,7 @@ class DocumentTranslator:
         return None
 
     def _drafts(
-        self, tasks: list[tuple[Task, Floats | None]], options: TranslateOptions, deadline: float
+        self, tasks: Sequence[tuple[Task, Floats | None]], options: TranslateOptions, deadline: float
     ) -> list[Future[Draft]]:
         orders = [Order(task.brief, list(task.source), states, task.target) for task, states in tasks]
         return self.translator.translate(orders, options.beam, deadline)
@@ -106,7 +111,7 @@ class DocumentTranslator:
     def _outcome(self, align: bool, remember: bool, draft: Draft) -> Outcome:
         found = [links.aligned(own, self._aligner, self.translator.vocabulary) for own in draft.readings if align]
         kept: list[Any] = []
-        if remember and self._han:
+        if remember and self._han and draft.readings:
             states = [reading.states for reading in draft.readings]
             kept.append(self._han.remember(states).astype(np.float16))
             kept += [states[0].source.astype(np.float16)] * (len(states) == 1)  # halves are not one source

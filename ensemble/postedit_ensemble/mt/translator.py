@@ -50,7 +50,9 @@ class Reading(NamedTuple):
 class Draft:
     text: str
     problems: list[Problem]
-    readings: list[Reading] = field(default_factory=list)  # one, unless it was translated in halves
+    readings: list[Reading] = field(
+        default_factory=list
+    )  # two if it was translated in halves, and none if it is the source
     score: float = 0.0  # the log-probability of a target that was given
 
 
@@ -72,14 +74,16 @@ class Translator:
     def _search(self, order: Order, width: int, deadline: float) -> tuple[AnyJob, Future[Draft]]:
         beam = Beam(width, longest_target(len(order.tokens)), self.vocabulary.card.end)
         job = Job(order.tokens, beam, deadline, trace=Trace(order.states))
-        return job, futures.then(job.result, partial(self._checked, order.brief, job))
+        return job, futures.then(job.result, partial(self._checked, order.brief, _unbound(job)))
 
     def _read(self, order: Order, deadline: float) -> tuple[AnyJob, Future[Draft]]:
         target, trace = (*(order.target or ()), self.vocabulary.card.end), Trace(order.states)
         job = Job(order.tokens, Forced(list(target)), deadline, trace=trace)
 
         def draft(scores: list[float]) -> Draft:
-            return Draft(self.vocabulary.decode(target), [], [Reading(job.source, target, trace.take(()))], sum(scores))
+            return Draft(
+                self.vocabulary.decode(target), [], [Reading(order.tokens, target, trace.take(()))], sum(scores)
+            )
 
         return job, futures.then(job.result, draft)
 
@@ -87,7 +91,8 @@ class Translator:
         """Another search over the same source states: its draft, and that draft's log-probability a token."""
         again = Job(job.source, search, job.deadline, trace=Trace(job.trace.source if job.trace else None))
         self.engine.submit([again], urgent=True)
-        return futures.then(again.result, lambda found: (self._draft(brief, again, found), found.mean_score))
+        own = _unbound(again)
+        return futures.then(again.result, lambda found: (self._draft(brief, own, found), found.mean_score))
 
     def _checked(self, brief: checks.Brief, job: Job[Hypothesis], found: Hypothesis) -> Draft | Future[Draft]:
         draft = self._draft(brief, job, found)
@@ -107,7 +112,7 @@ class Translator:
             is_forced = kinds == {ProblemKind.COPIED} and score < _PLAUSIBLE
             return first if is_forced else self._addressed(brief, job, second)
         if kinds & _USELESS:  # the source is of more use to a reader than that
-            first = replace(first, text=brief.source, problems=[p for p in first.problems if p.kind in _USELESS])
+            first = Draft(brief.source, [problem for problem in first.problems if problem.kind in _USELESS])
         if not (kinds & _TOO_MUCH_AT_ONCE and (cut := halves(brief.source))):
             return first
         briefs = [replace(brief, source=half, ordered=tuple(m for m in brief.ordered if _has(half, m))) for half in cut]
@@ -135,6 +140,11 @@ class Translator:
             problems.append(loop)
         assert job.trace
         return Draft(text, problems, [Reading(job.source, found.tokens, job.trace.take(found.tokens))])
+
+
+def _unbound(job: Job[Hypothesis]) -> Job[Hypothesis]:
+    """Without its future, whose callbacks would keep it and its states alive in a cycle."""
+    return replace(job, result=Future())
 
 
 def _has(text: str, marker: str) -> bool:

@@ -10,15 +10,16 @@ from postedit.results import Change, Link
 from postedit_ensemble import futures
 from postedit_ensemble.ape.editor import Editor
 from postedit_ensemble.ape.reader import Reader
+from postedit_ensemble.qe.scores import TRAINED_PAIR
 from postedit_ensemble.runtime import cores
 from postedit_ensemble.steps.pool import Pool
 from postedit_ensemble.steps.work import Sentence, Tensors, Work
 from postedit_ensemble.suggest.pieces import Pieces
+from postedit_ensemble.text.protect import without_tags
 
-TRAINED_PAIR = "en-de"
 ENCODER_FOLDER, TAGGER_FILE, REVISION_FILE = "ape/1/encoder", "ape/1/tagger.safetensors", "ape/1/revision.txt"
 MAX_WAITING = 2000  # groups of sentences
-_GROUP = 16
+_GROUP, _EARLIER = 16, 1000  # drafts that a thread takes at a time; characters of the one before that are read
 
 type Pair = tuple[str, Sentence]  # with the target before it
 
@@ -27,7 +28,7 @@ class PostEdit:
     def __init__(self, repository: Path) -> None:
         self._revision = (repository / REVISION_FILE).read_text(encoding="utf-8")
         self._reader = Reader(repository / ENCODER_FOLDER, Pieces.of(repository))
-        self._editor = Editor(repository / TAGGER_FILE)
+        self._editor = Editor(repository / TAGGER_FILE, self._reader)
         self._pool = Pool(cores(), MAX_WAITING, "groups of drafts")
         self._reader.read(["Ja"])  # so that Numba compiles before the server is ready
 
@@ -38,8 +39,10 @@ class PostEdit:
         work.models["ape"] = self._revision
         own, pairs = {id(sentence) for sentence in work.sentences}, list[Pair]()
         for run in work.runs:
-            for earlier, sentence in pairwise([Sentence("", ""), *(s for s in run if s.has_words)]):
-                pairs += [(earlier.target * work.options.context, sentence)] * (id(sentence) in own)
+            for earlier, sentence in pairwise(
+                [Sentence("", ""), *(s for s in run if s.has_words and _has_letters(s.target))]
+            ):
+                pairs += [(earlier.target[-_EARLIER:] * work.options.context, sentence)] * (id(sentence) in own)
         done = self._pool.map(self._edit, list(batched(pairs, _GROUP)), work.deadline)
         return futures.then(futures.gather(done), lambda _: work.pack())
 
@@ -55,6 +58,10 @@ class PostEdit:
             if sentence.changes:
                 moved = map(partial(_moved, sentence.changes), sentence.links)
                 sentence.links = [link for link in moved if link.target[0] < link.target[1]]
+
+
+def _has_letters(text: str) -> bool:
+    return any(map(str.isalpha, without_tags(text)))
 
 
 def _moved(changes: list[Change], link: Link) -> Link:

@@ -32,11 +32,12 @@ class Unmarked:
         return edited, Unmarked(edited)
 
 
-def views(source: str, target: str, options: Options) -> list[View]:
+def views(source: str, target: str, options: Options) -> tuple[View, View]:
     """Of both sides, with no tags."""
     if options.format == "text":
-        return [Unmarked(source), Unmarked(target)]
-    return [*markup.plain_texts([(source, options.source_lang), (target, options.target_lang)], options.format)]
+        return Unmarked(source), Unmarked(target)
+    left, right = markup.plain_texts([(source, options.source_lang), (target, options.target_lang)], options.format)
+    return left, right
 
 
 def pair_document(source: str, target: str, options: Options) -> Document:

@@ -47,7 +47,7 @@ def _text_translation(document: Document, work: Work) -> Translation:
     for sentence in document.sentences:
         written += sentence.start - read
         pieces += [document.text[read : sentence.start], sentence.target]
-        views = [Unmarked(sentence.source), Unmarked(sentence.target)]
+        views = Unmarked(sentence.source), Unmarked(sentence.target)
         segment = _segment(sentence, sentence.source, sentence.target, *views, work)
         segments.append(replace(segment, source_start=sentence.start, target_start=written))
         read, written = sentence.start + len(sentence.source), written + len(sentence.target)

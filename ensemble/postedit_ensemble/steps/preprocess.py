@@ -45,7 +45,7 @@ class PrepareTranslation:
 class PrepareAlignment(PrepareTranslation):
     def __call__(self, inputs: Tensors, parameters: dict[str, object]) -> Tensors:
         given = wire.parse_options(parameters, wire.Options)
-        splitter = self._splitter(wire.translating(given, align=True, context="previous" in inputs))
+        splitter = self._splitter(wire.translating(given, align=True, context="previous" in inputs, post_edit=False))
         documents = [formats.pair_document(*pair, given) for pair in request.pairs(inputs)]
         for document in documents:
             document.sentences = [splitter.pair(sentence.source, sentence.target) for sentence in document.sentences]
@@ -84,9 +84,9 @@ class _Splitter:
     def work(self, documents: list[Document], inputs: Tensors) -> Tensors:
         """One more sentence than the context layers read is kept, since the post-editor reads the last one's target."""
         options, contexts = self._options, request.previous(inputs, len(documents))
-        if options.context and self._vocabulary.card.has_context:
-            for document, previous in zip(documents[: 1 if options.document else None], contexts, strict=False):
-                document.before = [*islice(self._backwards(previous), SENTENCES + options.post_edit)][::-1]
+        count = options.context * (SENTENCES * self._vocabulary.card.has_context + options.post_edit)
+        for document, previous in zip(documents[: 1 if options.document else None], contexts, strict=False):
+            document.before = [*islice((s for s in self._backwards(previous) if s.has_words), count)][::-1]
         return Work(request.deadline(options), documents, options).pack()
 
     def sentences(self, text: str) -> list[Sentence]:
@@ -96,8 +96,8 @@ class _Splitter:
         vocabulary, options = self._vocabulary, self._options
         found = paired_parts(source, target, (options.source_lang, options.target_lang), vocabulary.alphabet)
         tokens = [vocabulary.prompted(part.text, options.formality) for part, _ in found]
-        given = [vocabulary.target(text) for _, text in found]
-        return Sentence(source, target, 0, [part for part, _ in found], tokens, given=given)
+        given, has_words = [vocabulary.target(text) for _, text in found], any(part.has_words for part, _ in found)
+        return Sentence(source, target, 0, [part for part, _ in found], tokens, has_words, given=given)
 
     def _split(self, text: str) -> list[tuple[str, int]]:
         options = self._options
@@ -115,7 +115,7 @@ class _Splitter:
             found = [(formats.views(item, "", self._options)[0].text, 0)]
             with contextlib.suppress(InvalidInput):  # a segment's tags need not be balanced
                 found = self._split(item)
-            yield from (sentence for own in reversed(found) if (sentence := self._sentence(*own)).has_words)
+            yield from (self._sentence(*own) for own in reversed(found))
 
     def _sentence(self, source: str, start: int) -> Sentence:
         vocabulary = self._vocabulary

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from tokenizers import Tokenizer
 
 from postedit import actions, wire
+from postedit_ensemble.qe.scores import TRAINED_PAIR
 from postedit_ensemble.refine.plan import Plan
 from postedit_ensemble.refine.template import Spelling
 from postedit_ensemble.steps import request
@@ -13,7 +14,6 @@ from postedit_ensemble.steps.formats import View, editable
 from postedit_ensemble.steps.work import Message, Tensors
 from postedit_ensemble.suggest.pieces import Pieces
 
-TRAINED_PAIR = "en-de"
 MODEL_FOLDER = "refiner/1/en-de"
 TOKENIZER_FILE, REVISION_FILE = "refiner/1/tokenizer.json", "refiner/1/revision.txt"
 

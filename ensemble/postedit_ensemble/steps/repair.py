@@ -10,12 +10,13 @@ import msgspec
 
 from postedit import batching
 from postedit.results import Alignment, Segment, Translation
+from postedit.wire import MAX_SIDE
 from postedit_ensemble.ape.offers import Offer, expected_edits, offers, with_offers
 from postedit_ensemble.runtime import cores
 from postedit_ensemble.steps.formats import editable, edited_document
 from postedit_ensemble.steps.pool import Pool
 from postedit_ensemble.steps.postprocess import text_tensor
-from postedit_ensemble.steps.work import Tensors, Work
+from postedit_ensemble.steps.work import Sentence, Tensors, Work
 from postedit_ensemble.text.changes import changes_between
 
 MAX_WAITING = 200  # requests
@@ -37,7 +38,10 @@ class Repair:
         self._callers.close()
 
     def _repair(self, work: Work) -> Tensors:
-        sentences, ask = [s for s in work.sentences if s.source.strip() and s.target.strip()], partial(self._ask, work)
+        sentences, ask = (
+            [s for s in work.sentences if s.source.strip() and s.target.strip() and _fits(s)],
+            partial(self._ask, work),
+        )
         drafts = ask("estimate", Segment, source=[s.source for s in sentences], target=[s.target for s in sentences])
         seconds = ask("translate", Translation, text=[sentence.source for sentence in sentences])
         found = [(at, offer) for at, both in enumerate(zip(drafts, seconds, strict=True)) for offer in offers(*both)]
@@ -61,6 +65,10 @@ class Repair:
             answer = self._infer(model, inputs, {"timeout_ms": max(1, int(1000 * (work.deadline - time.time())))})
             results += [msgspec.json.decode(item, type=kind) for item in answer["result"]]
         return results
+
+
+def _fits(sentence: Sentence) -> bool:
+    return max(len(sentence.source), len(sentence.target)) <= MAX_SIDE
 
 
 def _finish(work: Work) -> Tensors:

@@ -7,6 +7,7 @@ import msgspec
 
 from postedit import wire
 from postedit.results import Suggestion
+from postedit_ensemble.qe.scores import TRAINED_PAIR
 from postedit_ensemble.steps import request
 from postedit_ensemble.steps.formats import editable, marked_suggestion
 from postedit_ensemble.steps.postprocess import text_tensor
@@ -17,7 +18,6 @@ from postedit_ensemble.suggest.pieces import Pieces
 from postedit_ensemble.suggest.ranking import short_list
 from postedit_ensemble.suggest.search import Filling
 
-TRAINED_PAIR = "en-de"
 _COMPARED = 40  # the likeliest candidates, from which the list is chosen
 
 

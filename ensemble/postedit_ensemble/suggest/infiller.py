@@ -1,7 +1,6 @@
 """The exported suggestion model: XLM-R over a cache, so that a new piece costs one row and not a sentence."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +15,7 @@ GATES = 3  # for a piece's being in the selection, in the source, and in the res
 
 @dataclass(frozen=True)
 class Columns:
-    """What the output layer scores for one blank: the target language's pieces, then this pair's other ones."""
+    """What the output layer scores for one blank."""
 
     tokens: Ints
     groups: list[Ints]  # the columns that each gate lifts or lowers
@@ -42,24 +41,12 @@ class Infiller(Encoder):
 
     def columns(self, blank: Blank) -> Columns:
         groups = [set(ids) - {UNKNOWN} for ids in (blank.old, blank.source, blank.left + blank.right)]
-        extras = sorted(t for t in set().union(*groups) if t not in self._listed)[: self.shape.extra_columns]
-        tokens = np.concatenate([self.shortlist, np.array(extras, np.int64)])
+        tokens = self.columns_with(set[int]().union(*groups))
         return Columns(tokens, [np.flatnonzero(np.isin(tokens, list(group))) for group in groups])
 
     def logits(self, states: Floats, columns: Columns) -> Floats:
-        tables, listed = self._tables, len(self.shortlist)
-        # In fp32: the last states are nearly all in one channel.
-        units = states @ tables["lm_head.dense.weight"].T + tables["lm_head.dense.bias"]
-        _, x = self._normed(kernels.gelu(units), "head")
-        extras = np.tile(columns.tokens[listed:], (len(states), 1))
-        y = self._products["output"](x)
-        logits = kernels.logits(y, x, listed, extras, tables["extras"], tables["extras.scales"])
-        logits[:, listed : len(columns.tokens)] += tables["extras.bias"][extras]
+        tables, logits = self._tables, self.predict(states, columns.tokens)
         gates = tables["gates.weight"] @ states.T + tables["gates.bias"][:, None]
         for group, gate in zip(columns.groups, gates, strict=True):
             logits[:, group] += gate[:, None]
         return logits
-
-    @cached_property
-    def _listed(self) -> frozenset[int]:
-        return frozenset(self.shortlist.tolist())

@@ -20,7 +20,7 @@ def paired_parts(
         [text[a:b] for a, b in sentence_spans(text, own)] for text, own in zip((source, target), languages, strict=True)
     ]
     pairs = zip(*sides, strict=True) if len(sides[0]) == len(sides[1]) > 1 else [(source, target)]
-    return [part for pair in pairs for part in _windows(*_masked(*pair, alphabet))]
+    return [part for own, other in pairs for part in _windows(*_masked(own, other, alphabet))]
 
 
 def _masked(source: str, target: str, alphabet: Container[str]) -> tuple[str, str, list[protect.Protected]]:
@@ -47,7 +47,15 @@ def _windows(source: str, target: str, kept: list[protect.Protected]) -> list[tu
     longest = max(len(source), len(target))
     count = 1 if longest <= _LONGEST else longest // (_LONGEST * 3 // 4) + 1
     cut = zip(_cut(source, count), _cut(target, count), strict=True)
-    return [(Part(own, kept, [], False, "", ""), other) for own, other in cut]
+    return [_own_markers(*window, kept) for window in cut]
+
+
+def _own_markers(source: str, target: str, kept: list[protect.Protected]) -> tuple[Part, str]:
+    """Counted from X1 again. Half of one that was cut stands for nothing."""
+    used = [n for n in dict.fromkeys(map(int, protect.MARKER.findall(f"{source} {target}"))) if 0 < n <= len(kept)]
+    names = {str(number): protect.marker(index) for index, number in enumerate(used)}
+    source, target = (protect.MARKER.sub(lambda match: names.get(match[1], ""), text) for text in (source, target))
+    return Part(source, [kept[number - 1] for number in used], [], False, "", ""), target
 
 
 def _cut(text: str, count: int) -> list[str]:

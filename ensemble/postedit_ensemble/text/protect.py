@@ -88,7 +88,8 @@ def mask(text: str, alphabet: Container[str]) -> tuple[str, list[Protected]]:
     given, text, spans, done = text, "", [], 0
     for start, end in [*protected_spans(given), (len(given), len(given))]:
         prose = plain_characters(given[done:start])
-        spans += [(len(text) + a, len(text) + b) for a, b in _foreign_spans(prose, alphabet)]
+        own = [*_foreign_spans(prose, alphabet), *(match.span() for match in MARKER.finditer(prose))]
+        spans += [(len(text) + a, len(text) + b) for a, b in own]
         text += prose + given[start:end]
         spans += [(len(text) - (end - start), len(text))] * (start < end)
         done = end

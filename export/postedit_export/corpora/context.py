@@ -27,4 +27,5 @@ def contrapro(data: Path, split: Split) -> list[Contrast]:
 def geneval(data: Path, split: Split) -> list[Contrast]:
     files = (next(data.glob(f"context/mt-geneval/*-{kind}-{split}.*")) for kind in ("2to1", "original", "flipped"))
     rows = zip(*(file.read_text(encoding="utf-8").removesuffix("\n").split("\n") for file in files), strict=True)
-    return [Contrast(*(side.strip() for side in both.split("<sep>")), right, [wrong]) for both, right, wrong in rows]  # type: ignore[call-arg]
+    parted = ((both.partition("<sep>"), right, wrong) for both, right, wrong in rows)
+    return [Contrast(before.strip(), source.strip(), right, [wrong]) for (before, _, source), right, wrong in parted]

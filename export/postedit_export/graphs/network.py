@@ -52,17 +52,13 @@ class NetworkWriter:
     def finish(self, output: Floats, shortlist: list[int], bias: Floats | None = None) -> None:
         """The output layer scores the shortlist. Its spare columns are never chosen until they are filled."""
         self.tables["shortlist"] = np.array(shortlist, np.int64)
-        self.table(output if self._shape.extra_columns else output[:1])
+        self.tables["extras"], self.tables["extras.scales"] = quantize_rows(
+            output if self._shape.extra_columns else output[:1]
+        )
         spare = self._shape.extra_columns + -len(shortlist) % LANES
         listed = np.zeros(len(shortlist), np.float32) if bias is None else bias[shortlist]
         padded = np.pad(output[shortlist], [(0, spare), (0, 0)])
         self.product("output", padded, np.pad(listed, (0, spare), constant_values=NEVER))
-        self.save()
-
-    def table(self, pieces: Floats) -> None:
-        self.tables["extras"], self.tables["extras.scales"] = quantize_rows(pieces)
-
-    def save(self) -> None:
         for name in LOOKED_UP & self.tables.keys():
             np.save(self._folder / name, self.tables.pop(name))
         save_file({name: np.ascontiguousarray(t) for name, t in self.tables.items()}, self._folder / TABLES_FILE)

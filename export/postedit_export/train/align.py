@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from postedit.errors import Unavailable
 from postedit_ensemble.align.aligner import Aligner, word_states
 from postedit_ensemble.align.links import read_words
 from postedit_ensemble.arrays import Floats
@@ -23,6 +24,7 @@ from postedit_export.train.heads import Learner, padding, stacked
 SEED, EPOCHS, RATE, BATCH_WORDS, DROPOUT = 1, 3, 1.5e-3, 700, 0.1
 DRAFTS = 6000
 READ = {"europarl7": 2400, "newstest2012": 800, "chat-bcontrast": 800}  # people's translations, which are freer
+_EFLOMAL = Path(sys.executable).with_name("eflomal-align")
 _STEM = 5  # letters; so little text does not link whole inflected words well
 
 type Words = list[str]
@@ -32,6 +34,8 @@ type Example = tuple[Floats, Floats, Floats]  # the states of the source's and t
 def train(data: Path, output: Path, checkpoint: Path) -> None:
     torch.manual_seed(SEED)
     rng = random.Random(SEED)
+    if not _EFLOMAL.exists():
+        raise Unavailable("the labels come from eflomal; install the extra postedit[align], which needs a C compiler")
     texts = {name: [(plain(s), plain(t)) for s, t in parallel.read(data, "train", name)] for name in mt_data.MIX}
     chosen = [p for name, n in READ.items() for p in rng.sample([p for p in texts[name] if len("".join(p)) < 450], n)]
     with drafter(checkpoint) as model:
@@ -41,7 +45,7 @@ def train(data: Path, output: Path, checkpoint: Path) -> None:
     others = [(words_of(s), words_of(t)) for s, t in dict.fromkeys(pair for own in texts.values() for pair in own)]
     links = find_links([(source.texts, target.texts) for source, target in words], others)
     examples = [
-        (*(side.astype(np.float16) for side in word_states(reading.states, source.pieces, target.pieces)), own)
+        (*word_states(reading.states, source.pieces, target.pieces), own)
         for reading, (source, target), own in zip(readings, words, links, strict=True)
         if own.size
     ]
@@ -63,9 +67,7 @@ def find_links(pairs: list[tuple[Words, Words]], others: list[tuple[Words, Words
             lines = (" ".join(word[:_STEM].lower() for word in pair[side]) + "\n" for pair in pairs + others)
             (folder / file).write_text("".join(lines), encoding="utf-8")
         files = [argument for file in "stfr" for argument in (f"-{file}", file)]
-        subprocess.run(
-            [Path(sys.executable).with_name("eflomal-align"), "--n-samplers=2", *files], cwd=name, check=True
-        )
+        subprocess.run([_EFLOMAL, "--n-samplers=2", *files], cwd=name, check=True)
         for file in "fr":
             for own, line in zip(links, (folder / file).read_text(encoding="ascii").split("\n"), strict=False):
                 for source, target in (map(int, link.split("-")) for link in line.split()):

@@ -1,6 +1,5 @@
 """Trains the monolingual post-editor."""
 
-import json
 import random
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -13,13 +12,14 @@ from rich.progress import track
 from torch import Tensor
 from torch.nn.functional import nll_loss
 
+from postedit_ensemble.ape.edits import EDITS
 from postedit_ensemble.ape.reader import Reader
-from postedit_ensemble.ape.tagger import WIDTH, Tagger
+from postedit_ensemble.ape.tagger import Tagger
 from postedit_ensemble.arrays import Floats, Ints
 from postedit_ensemble.runtime import cores
 from postedit_ensemble.suggest.pieces import Pieces
 from postedit_export.bases import XLMR, XLMR_PIECES
-from postedit_export.graphs import encoder
+from postedit_export.graphs import infiller
 from postedit_export.train import ape_data, loop
 from postedit_export.train.drafts import drafter
 from postedit_export.train.heads import Learner, padding, stacked
@@ -40,7 +40,7 @@ def train(data: Path, output: Path, checkpoint: Path) -> None:
 
 def read(texts: list[str]) -> dict[str, Floats]:
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(cores()) as pool:
-        encoder.export_lower(XLMR.fetch(), Path(folder))
+        infiller.export(XLMR.fetch(), None, Path(folder))
         reader, groups = Reader(Path(folder), Pieces(XLMR.file(XLMR_PIECES))), [*map(list, batched(texts, 8))]
         found = track(pool.map(reader.read, groups), "Reading", len(groups))
         return dict(zip(texts, (own.astype(np.float16) for group in found for own in group), strict=True))
@@ -49,14 +49,11 @@ def read(texts: list[str]) -> dict[str, Floats]:
 def learn(
     examples: list[ape_data.Example], states: dict[str, Floats], checkpoint: Path, rng: random.Random
 ) -> dict[str, Tensor]:
-    known = ape_data.known_edits(examples)
-    numbers = {edit: number for number, edit in enumerate(known)}
-    labels = [np.array([numbers.get(edit, numbers[ape_data.OTHER]) for edit in own.edits]) for own in examples]
+    labels = [np.array([EDITS.index(edit) for edit in own.edits]) for own in examples]
     encoded = [(states[own.draft], states[own.earlier], ids) for own, ids in zip(examples, labels, strict=True)]
     sample = np.concatenate([words for words, _, _ in rng.sample(encoded, 500)])
-    layers = Tagger.LAYERS | {"edit": (WIDTH, len(known))}
-    learner = Learner(Tagger, layers, {"word": sample, "earlier": sample}, _loss, DROPOUT)
-    counts = np.bincount(np.concatenate(labels), minlength=len(known)) + 1
+    learner = Learner(Tagger, Tagger.LAYERS, {"word": sample, "earlier": sample}, _loss, DROPOUT)
+    counts = np.bincount(np.concatenate(labels), minlength=len(EDITS)) + 1
     learner.get_parameter("edit_bias").data = torch.from_numpy(np.log(counts / counts.sum())).float()
 
     def size(own: Encoded) -> int:  # so that those with no sentence before share their batches
@@ -64,7 +61,7 @@ def learn(
 
     schedule = [batch for _ in range(EPOCHS) for batch in loop.batches(encoded, size, BATCH_WORDS, rng)]
     loop.fit(learner, schedule, RATE, checkpoint)
-    return learner.tensors() | {"edits": torch.tensor(list(json.dumps(known).encode()))}
+    return learner.tensors()
 
 
 def _loss(tagger: Tagger, batch: list[Encoded]) -> Tensor:

@@ -1,27 +1,19 @@
 """The post-editor's examples: round trips with the edits that lead back to the original, and planted slips."""
 
 import random
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
 
 from postedit_ensemble.ape import edits
-from postedit_ensemble.ape.edits import DELETE, ENDING, KEEP, OTHER
+from postedit_ensemble.ape.edits import DELETE, EDITS, ENDING, FORMS, KEEP, OTHER
 from postedit_ensemble.ape.reader import WINDOW
 from postedit_ensemble.text.typography import plain
 from postedit_ensemble.text.words import word_spans, words_of
 from postedit_export.corpora import mlqe, parallel
 from postedit_export.train import news
 from postedit_export.train.drafts import Drafter
-
-_SEEN = 4  # times, for an edit to be learnt
-_ALIKE = [
-    ["der", "die", "das", "den", "dem", "des"],
-    *([stem + ending for ending in ("", "e", "en", "em", "er")] for stem in ("ein", "sein", "kein", "mein")),
-    *map(str.split, ("ist sind", "war waren", "hat haben", "wird werden", "wurde wurden", "dass das", "zum zur")),
-]
 
 
 @dataclass(frozen=True)
@@ -67,20 +59,11 @@ def example(earlier: str, draft: str, original: str) -> Example:
                 elif at in (a, b - 1):
                     found[at] = f"={new}"
     is_open = edits.open_places(draft, word_spans(draft))
-    allowed = (free and edits.allows(word, edit) for word, edit, free in zip(ours, found, is_open, strict=True))
+    allowed = (
+        free and edit in EDITS and edits.allows(ours, at, edit)
+        for at, (edit, free) in enumerate(zip(found, is_open, strict=True))
+    )
     return Example(earlier, draft, [e if ok or e == KEEP else OTHER for e, ok in zip(found, allowed, strict=True)])
-
-
-def known_edits(found: list[Example]) -> dict[str, list[str]]:
-    """Each edit that was seen often enough, with the words that it may replace or delete. KEEP is the first."""
-    counts = Counter((edit, word) for own in found for edit, word in zip(own.edits, words_of(own.draft), strict=True))
-    totals, known = Counter(edit for own in found for edit in own.edits), {KEEP: list[str](), OTHER: []}
-    for (edit, word), count in sorted(counts.items()):
-        if edit.startswith(("+", "~")) and totals[edit] >= 5 * _SEEN:
-            known[edit] = []
-        elif edit.startswith(("=", DELETE)) and count >= _SEEN:
-            known.setdefault(edit, []).append(word)
-    return known
 
 
 def _is_sound(own: Example) -> bool:
@@ -91,7 +74,7 @@ def _spoilt(text: str, rng: random.Random) -> str:
     slips = []
     for start, end in word_spans(text):
         word = text[start:end]
-        others = [other for group in _ALIKE if word in group for other in group if other != word]
+        others = [other for group in FORMS if word in group for other in group if other != word]
         if not others and (ending := ENDING.search(word)) and text[end + 1 : end + 2].isupper():
             others = [word[: ending.start()] + other for other in ("e", "en", "er", "es")]
         slips += [(start, end, rng.choice(others))] * 6 if others else []

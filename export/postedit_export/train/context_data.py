@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import shorten
 
 import regex
 
@@ -118,12 +119,16 @@ class Corpus:
         return [_as_typed(reference, self._rng) for reference in dict.fromkeys(found) if reference]
 
     def _people(self) -> list[Reference]:
-        rng, trades = self._rng, sorted(self.trades)
+        rng, trades = self._rng, Path(__file__).with_name("trades.txt").read_text(encoding="ascii").split()
         lines = [line for line in [*self.lives, *self.news, *self.everyday] if len(line.source) < 220]
         women = [line for line in lines if gender_cues(line.source) == [FEMININE]]
         found = [references.of_a_woman(line.source, line.nouns, rng.choice(self.names)) for line in women * 2]
-        for line in rng.sample([line for line in [*lines, *self.lives] if len(gender_cues(line.source)) == 1], 3000):
-            found.append(references.by_trade(line.source[:160], rng.choice(trades), rng.choice(self.names), rng))
+        for line in rng.sample([line for line in [*lines, *self.lives] if len(gender_cues(line.source)) == 1], 4500):
+            found.append(
+                references.by_trade(
+                    shorten(line.source, 90, placeholder="."), rng.choice(trades), rng.choice(self.names), rng
+                )
+            )
         return [reference for reference in found if reference]
 
     def _about_a_thing(self, reference: Reference) -> Example:

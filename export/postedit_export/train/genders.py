@@ -23,7 +23,8 @@ from postedit_export.train.heads import Learner, padding, stacked
 from postedit_export.train.references import Reference
 from postedit_export.translators import adapter_file
 
-RATE, BATCH_PIECES, THINGS, TRADES = 6e-3, 160, 1100, 250
+RATE, EPOCHS, BATCH_PIECES, THINGS, TRADES = 6e-3, 2, 190, 1100, 250
+_SHARED = 0.5
 _BEFORE_A_SUBJECT = regex.compile(
     r"(?ri)(?:^|(?:,|\b(?:that|if|when|and|but|is|was|do|does|did|think|because|will|has)) )$"
 )
@@ -38,19 +39,21 @@ class Example:
     marks: Floats  # 1 at each piece that is given the gender
     gender: int
     target: list[int]
-    first: int  # the piece from which it differs from another gender's
+    weights: Floats  # of each target piece. Those that all genders share are there so that they stay
 
 
 def learn(corpus: Corpus, drafter: Drafter, checkpoint: Path, rng: random.Random) -> dict[str, Tensor]:
     versions = [*_things(corpus, drafter, rng), *_trades(corpus, drafter, rng), *_lives(corpus, rng)]
     encoded = drafter.encodings([own.text for own, _ in versions])
     examples = []
-    for (own, targets), states in zip(versions, encoded, strict=True):
+    for (own, targets), states in [*zip(versions, encoded, strict=True)] * EPOCHS:
         pieces = [drafter.vocabulary.target(target) for target in targets]
         first, same = (min(side.similarity(pieces[0], ids) for ids in pieces) for side in (Prefix, Postfix))
         gender = rng.choices(range(len(targets)), [3, 4, 2][: len(targets)])[0]
         marks = drafter.labels(own.text, dict.fromkeys(own.spans, 1), 0, len(states)).astype(np.float32)
-        examples.append(Example(states, marks, gender, pieces[gender][: len(pieces[gender]) - same + 3], first))
+        weights = np.full(len(pieces[gender]), _SHARED, np.float32)
+        weights[first : len(weights) - same + 1] = 1
+        examples.append(Example(states, marks, gender, pieces[gender], weights))
     t5 = reference.translator(T5["t5-base"].fetch(), adapter_file("t5-base", checkpoint.parent))
     t5.set_attn_implementation("eager")
     layers = {"kind": (STATE, RANK), "change": (len(GENDERS) * (RANK + 1), STATE)}
@@ -73,8 +76,9 @@ def _loss(t5: torch.nn.Module, han: Han, batch: list[Example]) -> Tensor:
         encoder_attention_mask=padding([example.states for example in batch]) == 0,
         use_cache=False,
     ).last_hidden_state
-    wanted = stacked([np.arange(len(example.target)) >= example.first for example in batch])
-    return cross_entropy(t5.get_submodule("lm_head")(found[wanted] * STATE**-0.5).float(), target[:, 1:][wanted])
+    weights = stacked([example.weights for example in batch])
+    logits = t5.get_submodule("lm_head")(found[weights > 0] * STATE**-0.5).float()
+    return cross_entropy(logits, target[:, 1:][weights > 0], reduction="none") @ weights[weights > 0] / len(batch)
 
 
 def _things(corpus: Corpus, drafter: Drafter, rng: random.Random) -> Iterator[Versions]:

@@ -59,7 +59,7 @@ def find_nouns(pairs: list[tuple[str, str]]) -> list[list[Noun]]:
         )
         return None if gender is None else (gender, has_two_forms and (gender == MASCULINE or german.endswith("in")))
 
-    found = []
+    found: list[list[Noun]] = []
     for (source, target), terms in zip(pairs, find_terms(pairs), strict=True):
         found.append([])
         for term in terms:

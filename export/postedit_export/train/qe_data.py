@@ -11,7 +11,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from postedit_ensemble.mt.checks import Brief
-from postedit_ensemble.mt.translator import Translator
+from postedit_ensemble.mt.translator import Order, Translator
 from postedit_ensemble.qe.pairs import Pair, PairTokenizer
 from postedit_ensemble.runtime import cores
 from postedit_ensemble.text.typography import plain
@@ -143,7 +143,7 @@ def _translate(sources: list[str]) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         translators.resolve(["t5-small"])[0].export(Path(folder))
         translator = Translator(Path(folder), cores())
-    items = [(Brief(source, "en", "de"), translator.vocabulary.prompted(source)) for source in sources]
+    items = [Order(Brief(source, "en", "de"), translator.vocabulary.prompted(source)) for source in sources]
     drafts = [draft.result().text for draft in translator.translate(items, 1, math.inf)]
     translator.engine.close()
     return drafts

@@ -22,22 +22,14 @@ _EMPTY_IT = regex.compile(  # that stands for no noun
 _AS_SUBJECT = [
     *["the *"] * 3,
     *(f"NAME {verb} a * and" for verb in ("was", "is", "became", "worked as", "served as", "trained as", "remained")),
+    *(f"NAME {verb} the * of the {place} and" for verb in ("is", "served as") for place in ("school", "journal")),
+    *("NAME has been a * at the college and", "NAME began a career as a * and", "NAME, as the first *,"),
+    *("NAME was a writer and * who", "NAME was a * and teacher, and", "while a *, NAME", "* NAME"),
     *("NAME, a *,", "as a *, NAME", "NAME was the * who", "NAME, who was also a *,", "NAME, the * of the group,"),
 ]
 _QUALITIES = [
-    f"{word} "
-    for word in [
-        "young",
-        "leading",
-        "prolific",
-        "former",
-        "well-known",
-        "senior",
-        "assistant",
-        "American",
-        "chief",
-        "local",
-    ]
+    *("young ", "leading ", "prolific ", "former ", "well-known ", "senior ", "assistant ", "American ", "chief "),
+    *("local ", "fashion ", "research ", "law ", "district ", "music ", "guest ", "head ", "full-time ", "sports "),
 ]
 
 
@@ -115,6 +107,7 @@ def by_trade(text: str, trade: str, name: str, rng: random.Random, wording: str 
     left, right = (wording or rng.choice(wordings)).replace("NAME", name).split("*")
     left += "" if wording else rng.choice([*_QUALITIES, *[""] * 24])
     left = regex.sub(r"\ba (?=[aeiouA])", "an ", left + trade[0])[:-1]
-    before += left if before else left[0].upper() + left[1:]
+    before += left if before else left[:1].upper() + left[1:]
     neutral = before + trade + right + after
-    return None if gender_cues(neutral) else Reference(neutral, ((len(before), len(before) + len(trade)),))
+    others = [match.span() for match in regex.finditer("writer|teacher", before + trade + right)]
+    return None if gender_cues(neutral) else Reference(neutral, ((len(before), len(before) + len(trade)), *others))

@@ -1,13 +1,12 @@
 """Automatic post-editing, and the HAN and APE paper's four cells."""
 
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 from sacrebleu.metrics.bleu import BLEU
 
-from postedit import Client, Segment, Suggestion
+from postedit import Client, Segment, Suggestion, Translation
 from postedit_workbench.evaluation.suggest import Table
 
 TEST_SETS = "newstest2016", "newstest2014", "test20"  # for the four cells, round trips, and post_edit
@@ -58,9 +57,12 @@ def gain(targets: list[str], baseline: list[str], references: list[str]) -> str:
 
 def _translated(client: Client, documents: list[list[str]], context: bool) -> tuple[list[str], list[str]]:
     """Each line before APE and after it. One run gives both, since `changes` can be undone."""
+
+    def translate(lines: list[str]) -> list[Translation]:
+        return client.translate(lines, document=True, context=context, estimate=False, align=False)
+
     with ThreadPoolExecutor(_CALLERS) as pool:
-        call = partial(client.translate, document=True, context=context, estimate=False, align=False)
-        results = [result for document in pool.map(call, documents) for result in document]
+        results = [result for document in pool.map(translate, documents) for result in document]
     drafts = []
     for result in results:
         text = result.text

@@ -1,5 +1,6 @@
 """Document context: pronouns and genders that only the sentence before gives, with it, without, and with another."""
 
+from collections import Counter
 from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
@@ -42,7 +43,8 @@ def geneval(client: Client, items: list[Contrast]) -> dict[str, str]:
 def everyday(client: Client, settings: dict[str, bool]) -> dict[str, str]:
     """Right if the second sentence has the pronoun for the noun in the first, and no other for the same word."""
     rows = [line.split(" | ") for line in _EVERYDAY.read_text(encoding="utf-8").splitlines()]
-    items = [Contrast(*regex.split(r"(?<=[.?]) ", text), nouns, []) for nouns, text in rows]  # type: ignore[call-arg]
+    sentences = [regex.split(r"(?<=[.?]) ", text) for _, text in rows]
+    items = [Contrast(first, second, nouns, []) for (first, second), (nouns, _) in zip(sentences, rows, strict=True)]
 
     def is_right(item: Contrast, first: str, second: str) -> bool:
         genders = [article for article, noun in map(str.split, item.right.split(",")) if noun.lower() in first.lower()]
@@ -69,15 +71,24 @@ def _compared(items: list[Contrast], right: Callable[[Previous], list[bool]]) ->
 
 def _translated(client: Client, items: list[Contrast], previous: Previous) -> list[str]:
     sources = [item.source for item in items]
-    results = client.translate(sources, previous=previous, post_edit=False, estimate=False, align=False)
+    results = client.translate(sources, previous=previous, estimate=False, align=False)
     return [result.text for result in results]
 
 
 def _is_right(target: str, item: Contrast, among: set[str] | None = None) -> bool:
     """It has a word that only the right translation has, and none that only a wrong one has."""
-    right, wrong, found = _words(item.right), [_words(text) for text in item.wrong], _words(target)
-    found = found & among if among else found
-    return bool(found & (right - set.intersection(*wrong))) and not found & (set.union(*wrong) - right)
+    right, found, *wrong = (_counted(text, among) for text in (item.right, target, *item.wrong))
+    own, others = set().union(*(right - one for one in wrong)), set().union(*(one - right for one in wrong))
+    return any(found[word] >= right[word] for word in own) and all(found[word] <= right[word] for word in others)
+
+
+def _counted(text: str, among: set[str] | None) -> Counter[str]:
+    """Pronouns are counted, since a sentence may have the same one for something else."""
+    return (
+        Counter(word for word in regex.findall(r"\pL+", text.lower()) if word in among)
+        if among
+        else Counter(_words(text))
+    )
 
 
 def _words(text: str) -> set[str]:
