@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator, Iterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import quote
 
 import uvicorn
 from fastapi import APIRouter, FastAPI, Form, Request, Response
@@ -84,8 +85,10 @@ def _pages(access: Access) -> APIRouter:
         return FileResponse(_STATIC / "home.html")
 
     @pages.get("/documents/{key}")
-    async def desk() -> Response:
-        return FileResponse(_STATIC / "desk.html")
+    async def desk(key: str) -> Response:
+        """The browser fetches the segments while it loads the scripts that will ask for them."""
+        segments = f"</api/documents/{quote(key, safe='')}?since=0>; rel=preload; as=fetch; crossorigin"
+        return FileResponse(_STATIC / "desk.html", headers={"Link": segments})
 
     @pages.get("/login")
     async def login_form() -> Response:
