@@ -80,6 +80,26 @@ def test_typing_survives_lost_answers_and_a_reload(seat, alone):
     assert page.evaluate("localStorage.length") == 0
 
 
+def test_undo_brings_back_a_target_that_was_emptied_and_saved(seat, alone):
+    person = seat(alone)
+    person.open(*PAIRS)
+    person.keys("Control+a", "Backspace")
+    assert person.saved() == ["", "Los."]
+    person.keys("Control+z")
+    assert person.saved() == ["Halt.", "Los."]
+
+
+def test_an_edit_too_large_to_send_holds_up_no_other(seat, alone):
+    person = seat(alone)
+    person.open(*PAIRS)
+    person.page.route("**/segments", lambda route: route.fulfill(status=413, json={"detail": "too large"}), times=1)
+    person.write(1, "A whole book")
+    expect(person.row(1)).to_contain_text("Not saved: too large")
+    person.write(2, "Weiter.")
+    person.press("Take theirs")
+    assert person.saved() == ["Halt.", "Weiter."]
+
+
 def test_two_tabs_on_one_segment_get_a_conflict_to_resolve(seat, alone):
     one, other = seat(alone), seat(alone, "phone")
     one.open(*PAIRS)
@@ -106,6 +126,8 @@ def test_a_long_document_keeps_few_rows_and_the_one_being_typed_in(seat, alone):
     person.page.locator("main").evaluate("(main) => (main.scrollTop = main.scrollHeight)")
     expect(person.row(500)).to_be_attached()
     assert person.page.locator(".row").count() < 50
+    requests = person.page.evaluate("performance.getEntriesByType('resource').map((it) => [it.name, it.initiatorType])")
+    assert [initiator for url, initiator in requests if url.endswith("since=0")] == ["link"]  # early, and only once
     person.page.keyboard.type("Oben ")
     expect(person.target(1)).to_have_text(re.compile("^Oben "))
     expect(person.target(1)).to_be_in_viewport()

@@ -131,6 +131,7 @@ export class Job extends EventTarget {
 
   #answered(id, outcome) {
     if (outcome?.segment) this.#accept(outcome.segment);
+    else if (this.get(id)) this.#announce("segment", this.get(id));
     if (outcome?.filled) this.sync().then(() => this.#announce("filled", outcome.filled));
     this.#announce("status");
   }

@@ -27,6 +27,7 @@ export class Outbox {
   #key;
   #answered;
   #sending = null;
+  #retry;
 
   /** `answered` gets each outcome with its segment's id, and nothing when sending fails or ends. */
   constructor(key, answered) {
@@ -70,16 +71,25 @@ export class Outbox {
   async #drain() {
     try {
       for (let edits; (edits = this.#batch()).length;) {
-        const outcomes = await call("PATCH", `/${this.#key}/segments`, edits, AbortSignal.timeout(PATIENCE));
+        const outcomes = await this.#send(edits);
         this.failure = null;
         outcomes.forEach((outcome, index) => this.#settle(edits[index].id, outcome));
       }
     } catch (error) {
       this.failure = error;
-      setTimeout(() => this.flush(), RETRY);
+      clearTimeout(this.#retry);
+      this.#retry = setTimeout(() => this.flush(), RETRY);
     }
     this.#sending = null;
     this.#answered();
+  }
+
+  /** What is too large now always will be, and must not hold up the edits behind it. */
+  #send(edits) {
+    return call("PATCH", `/${this.#key}/segments`, edits, AbortSignal.timeout(PATIENCE)).catch((error) => {
+      if (error.status !== 413) throw error;
+      return edits.map(() => ({ status: "refused", reason: error.message }));
+    });
   }
 
   #batch() {

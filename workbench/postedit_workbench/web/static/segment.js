@@ -46,7 +46,8 @@ export class Segment {
 
   /** Takes a text that was not written here. */
   adopt({ source = this.source, target, confirmed }) {
-    if (source !== this.source || this.target === "") {
+    const isFirst = target && !this.target && !this.#past.length; // a first draft, which undo does not take back
+    if (source !== this.source || isFirst) {
       Object.assign(this, { source, target, spans: [], selection: caret(0) });
       [this.#past, this.#future] = [[], []];
     } else if (target !== this.target) {
