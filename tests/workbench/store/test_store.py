@@ -217,6 +217,13 @@ def test_export_leaves_untouched_units_alone_and_drops_no_sentence(store):
     ]
 
 
+def test_a_space_left_in_an_unconfirmed_target_drops_no_sentence(store):
+    job = Job(store, "Stop. Go.", "Wait.").translate()
+    job.save(1, " ")
+    job.save(2, "\u00a0")
+    assert [target and target.text for target in job.targets()] == ["STOP. Go.", None]
+
+
 def test_a_deleted_document_leaves_no_text_on_the_disk(store, tmp_path):
     kept, job = Job(store, "Public.").translate(), Job(store, "Secret plan. " * 500).translate()
     job.save(0, "Geheimer Plan.", confirmed=True)

@@ -107,9 +107,9 @@ def targets(units: Sequence[Unit], segments: Sequence[Segment]) -> list[Target |
     found: list[Target | None] = [None] * len(units)
     for number, group in groupby(segments, lambda segment: segment.unit):
         parts, unit = list(group), units[number]
-        text = "".join(s.head + (s.target if s.target or s.confirmed else _stand_in(s)) + s.tail for s in parts)
+        text = "".join(s.head + (s.target if _is_written(s) else _stand_in(s)) + s.tail for s in parts)
         confirmed = all(s.confirmed for s in parts)
-        untranslated = not unit.target and not any(s.target or s.confirmed for s in parts)
+        untranslated = not unit.target and not any(map(_is_written, parts))
         if not untranslated and (text, confirmed) != (unit.target, unit.confirmed):
             scored = [postedit.Segment(s.source, s.target, s.quality if s.target else 0) for s in parts]
             found[number] = Target(text, quality(scored), confirmed)
@@ -119,6 +119,10 @@ def targets(units: Sequence[Unit], segments: Sequence[Segment]) -> list[Target |
 def _strays(halves: tuple[str, str], sources: tuple[str, str]) -> set[str]:
     """The tags that are not on the side of the cut where the source has them."""
     return {tag for half, other in zip(halves, sources[::-1], strict=True) for tag in checks.tags(half) if tag in other}
+
+
+def _is_written(segment: Segment) -> bool:
+    return segment.confirmed or bool(segment.target.strip())
 
 
 def _stand_in(segment: Segment) -> str:
