@@ -8,6 +8,8 @@ from urllib.parse import unquote
 import pytest
 
 from postedit import InvalidInput
+from postedit_workbench.documents import Unit, read
+from postedit_workbench.store import Store
 from postedit_workbench.web.guard import Access
 from tests.workbench.documents.samples import unit, xliff1
 from tests.workbench.web.serving import Workbench, bilingual, command, environment, until
@@ -119,6 +121,27 @@ def test_a_bad_call_is_refused_with_its_cause(workbench, path, verb, body, statu
     answer = workbench.http.post(url, content=body, headers={"Content-Type": "application/json"})
     assert answer.status_code == status
     assert cause in answer.json()["detail"]
+
+
+def test_the_chosen_language_overrules_a_pages_own_in_import_and_export(alone):
+    page = b'<html lang="fr"><body><p>Stop.</p><p lang="en">Go.</p><p lang="es">Vamos.</p></body></html>'
+    document = alone.upload("a.html", page, source_lang="en").json()
+    path = f"/documents/{document['id']}"
+    segments = alone.segments(path)
+    assert (document["source_lang"], [segment["source"] for segment in segments]) == ("en", ["Stop.", "Go."])
+    alone.save(path, segments[1], "Los.")
+    assert '<p>Stop.</p><p lang="de">Los.</p>' in alone.http.get(f"/api{path}/export").text
+
+
+def test_a_file_that_is_now_read_differently_gets_no_misplaced_target(alone):
+    with contextlib.closing(Store(alone.store)) as store:
+        path = f"/documents/{store.create('a.txt', b'Stop.\n\nGo.', [Unit('Go.')], 'en', 'de').id}"
+    alone.save(path, alone.segments(path)[0], "Los.")
+    refused = alone.http.get(f"/api{path}/export")
+    assert refused.status_code == 409
+    assert "export it as XLIFF" in refused.json()["detail"]
+    (exported,) = read("a.xlf", alone.http.get(f"/api{path}/export?format=xliff").content).units
+    assert (exported.source, exported.target) == ("Go.", "Los.")
 
 
 def test_an_xliffs_targets_are_estimated_and_only_its_gaps_translated(workbench):

@@ -120,6 +120,12 @@ class Store:
             (data,) = database.execute("SELECT data FROM files WHERE document = ?", (key,)).fetchone()
             return document, data, self._segments(document, "true ORDER BY unit, start")
 
+    def units(self, key: str) -> list[Unit]:
+        """As they were read when the file came, without their targets."""
+        with self._transaction() as database:
+            rows = database.execute("SELECT source, place FROM units WHERE document = ? ORDER BY unit", (key,))
+            return [Unit(source, place=place) for source, place in rows]
+
     def changes(self, key: str, since: int = 0) -> Changes:
         """All that is newer than that revision."""
         with self._transaction() as database:

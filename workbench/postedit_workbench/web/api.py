@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 from postedit import RED, YELLOW, Action, AsyncClient, Error, InvalidInput, Suggestion, wire
 from postedit.actions import MAX_ACTIONS
 from postedit_workbench import documents
-from postedit_workbench.store import Edit, Outcome, Store, checks, cutting
+from postedit_workbench.store import Conflict, Edit, Outcome, Store, checks, cutting
 from postedit_workbench.store.records import Analysis, Changes, Detail, Document, Problem, Progress
 from postedit_workbench.web.worker import Worker, is_passing, options
 
@@ -40,7 +40,6 @@ async def _workbench(request: Request) -> Workbench:
 Bench = Annotated[Workbench, Depends(_workbench)]
 Number = Annotated[int, Field(ge=0, lt=2**53)]
 Id = Annotated[int, Path(ge=0, lt=2**53)]
-Language = Annotated[str, Form(pattern=_LANGUAGE)]
 
 
 @dataclass(frozen=True)
@@ -125,16 +124,20 @@ def list_documents(bench: Bench) -> Overview:
 async def add_document(
     bench: Bench,
     file: UploadFile,
-    source_lang: Language = "en",
-    target_lang: Language = "de",
+    source_lang: Annotated[str | None, Form(pattern=_LANGUAGE)] = None,
+    target_lang: Annotated[str, Form(pattern=_LANGUAGE)] = "de",
     formality: Annotated[wire.Formality | None, Form()] = None,
 ) -> Document:
-    """Keeps a file, and translates it in the background. An XLIFF's own languages come before those given here."""
+    """Keeps a file, and translates it in the background.
+
+    An XLIFF's own languages come before those given here. `source_lang` comes before an HTML page's own, and with
+    neither it is English.
+    """
     name, data = _UNPRINTABLE.sub("", re.split(r"[/\\]", file.filename or "")[-1]) or "text.txt", await file.read()
     if len(name) > MAX_NAME:
         raise InvalidInput(f"the file's name has {len(name):,} characters; the limit is {MAX_NAME}")
-    content = await asyncio.to_thread(documents.read, name, data)
-    languages = content.source_lang or source_lang, content.target_lang or target_lang
+    content = await asyncio.to_thread(documents.read, name, data, source_lang)
+    languages = content.source_lang or source_lang or "en", content.target_lang or target_lang
     try:
         await bench.client.translate("", formality=formality, **options(*languages) | {"timeout": _PROBE})
     except Error as error:
@@ -158,13 +161,16 @@ def delete_document(bench: Bench, key: str) -> None:
 @router.get("/{key}/export", response_class=Response)
 def export_document(bench: Bench, key: str, format: Literal["original", "xliff"] = "original") -> Response:
     """The file with its targets as they now are."""
-    document, data, segments = bench.store.contents(key)
-    content, path = documents.read(document.name, data), PurePath(document.name)
-    targets = cutting.targets(content.units, segments)
+    units, (document, data, segments) = bench.store.units(key), bench.store.contents(key)
+    path = PurePath(document.name)
     if format == "xliff":
-        name = f"{path.name}.{document.target_lang}.xlf"
-        data = documents.as_xliff(document.name, content.units, targets, document.source_lang, document.target_lang)
+        name, targets = f"{path.name}.{document.target_lang}.xlf", cutting.targets(units, segments)
+        data = documents.as_xliff(document.name, units, targets, document.source_lang, document.target_lang)
     else:
+        content = documents.read(document.name, data, document.source_lang)
+        if [unit.source for unit in content.units] != [unit.source for unit in units]:
+            raise Conflict("this release reads the file differently from the one that imported it; export it as XLIFF")
+        targets = cutting.targets(content.units, segments)
         name, data = f"{path.stem}.{document.target_lang}{path.suffix}", content.write(targets, document.target_lang)
     disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
     return Response(data, media_type="application/octet-stream", headers={"Content-Disposition": disposition})
