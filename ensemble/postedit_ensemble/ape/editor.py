@@ -13,8 +13,8 @@ from postedit_ensemble.ape.tagger import Tagger
 from postedit_ensemble.arrays import Floats
 from postedit_ensemble.text.words import word_spans
 
-# In log-probability. The tagger's gain over keeping a word, and XLM-R's over that word, must add up to the margin.
-PROPOSED, MARGIN = -1.5, 1.5
+# Gains in log-probability over the word that is there: the tagger's, and then XLM-R's, must be past these.
+PROPOSED, MARGIN = -1.5, 2.5
 UNCHECKED = 2.0  # the gain that the tagger alone needs, for a comma or a word that is there twice
 
 type Proposal = tuple[float, int, str]  # a gain, the place of a word, and an edit
@@ -38,8 +38,8 @@ class Editor:
     def _accepted(self, draft: str, words: list[str], states: Floats, earlier: Floats) -> Iterator[Proposal]:
         for gain, place, edit in self._proposals(draft, words, states, earlier):
             if edit.startswith(("=", "~")):
-                if (gain := gain + self._reader.preference(words, place, edits.edited(words[place], edit))) > MARGIN:
-                    yield gain, place, edit
+                if (own := self._reader.preference(words, place, edits.edited(words[place], edit))) > MARGIN:
+                    yield gain + own, place, edit
             elif gain > UNCHECKED:
                 yield gain, place, edit
 

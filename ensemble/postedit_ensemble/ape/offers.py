@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
-from postedit.results import YELLOW, Segment, Suggestion, Translation, Word
+from postedit.results import SURE, YELLOW, Link, Segment, Suggestion, Translation, Word
 from postedit.wire import MAX_SIDE
 from postedit_ensemble.text import numbers, typography
 from postedit_ensemble.text.protect import protected_spans
@@ -19,10 +19,13 @@ _KEPT_SIGNS = '\n\t"()'
 Offer = Suggestion
 
 
-def offers(draft: Segment, second: Translation) -> list[Offer]:
+def offers(draft: Segment, links: list[Link], second: Translation) -> list[Offer]:
     """The most promising first."""
-    found = sorted([*_from_second(draft, second), *_compounds(draft)], key=lambda offer: -offer.score)
-    return [offer for offer in found[: 3 * MOST] if offer.score > 0 and _is_safe(draft, offer)][:MOST]
+    found = sorted(
+        [*_phrases(draft, second), *_words(draft, links, second), *_compounds(draft)], key=lambda offer: -offer.score
+    )
+    distinct = {offer.applied(draft.target): offer for offer in found[: 3 * MOST] if offer.score > 0}
+    return [offer for offer in distinct.values() if _is_safe(draft, offer)][:MOST]
 
 
 def expected_edits(segment: Segment) -> float:
@@ -39,8 +42,8 @@ def with_offers(draft: str, taken: list[Offer]) -> str:
     return draft
 
 
-def _from_second(draft: Segment, second: Translation) -> Iterator[Offer]:
-    """Where a second translation differs. The weights are fitted to the edits saved on MLQE-PE's dev set."""
+def _phrases(draft: Segment, second: Translation) -> Iterator[Offer]:
+    """Where a second translation differs."""
     others = [
         replace(word, start=segment.target_start + word.start, end=segment.target_start + word.end)
         for segment in second.segments
@@ -50,10 +53,35 @@ def _from_second(draft: Segment, second: Translation) -> Iterator[Offer]:
     a = b = 0
     for same in Indel.opcodes(ours, theirs).as_matching_blocks():
         old, new = draft.words[a : same.a], others[b : same.b]
-        promise = sum(1.3 * word.error - 0.3 for word in old) - sum(word.error + 0.05 for word in new)
+        promise = _promise(old, new)
         text = second.text[slice(*_between(others, b, same.b, second.text))]
         yield Offer(text, promise + 0.6 * draft.gaps[a] * (not old), *_between(draft.words, a, same.a, draft.target))
         a, b = same.a + same.size, same.b + same.size
+
+
+def _words(draft: Segment, links: list[Link], second: Translation) -> Iterator[Offer]:
+    """The second translation's word for the same source word, wherever it stands, if each lacks the other's."""
+    origins = {
+        link.target: link.source[0] for link in sorted(links, key=lambda link: link.weight) if link.weight >= SURE
+    }
+    others: dict[int, Word] = {}
+    for segment in second.segments:
+        words = {(word.start, word.end): word for word in segment.words}
+        sure = (link for link in segment.alignment if link.weight >= SURE and link.target in words)
+        others |= {
+            segment.source_start + link.source[0]: words[link.target]
+            for link in sorted(sure, key=lambda link: link.weight)
+        }
+    ours, theirs = {word.text for word in draft.words}, {word.text for s in second.segments for word in s.words}
+    for word in draft.words:
+        other = others.get(origins.get((word.start, word.end), -1))
+        if other and word.text not in theirs and other.text not in ours and word.text.istitle() == other.text.istitle():
+            yield Offer(other.text, _promise([word], [other]), word.start, word.end)
+
+
+def _promise(old: list[Word], new: list[Word]) -> float:
+    """The weights are fitted to the edits that were saved on MLQE-PE's dev set."""
+    return sum(1.3 * word.error - 0.3 for word in old) - sum(word.error + 0.05 for word in new)
 
 
 def _between(words: list[Word], first: int, after: int, text: str) -> tuple[int, int]:

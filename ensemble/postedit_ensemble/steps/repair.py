@@ -4,7 +4,6 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from functools import partial
 
 import msgspec
 
@@ -38,20 +37,24 @@ class Repair:
         self._callers.close()
 
     def _repair(self, work: Work) -> Tensors:
-        sentences, ask = (
-            [s for s in work.sentences if s.source.strip() and s.target.strip() and _fits(s)],
-            partial(self._ask, work),
+        sentences = [s for s in work.sentences if s.source.strip() and s.target.strip() and _fits(s)]
+        pairs = {"source": [s.source for s in sentences], "target": [s.target for s in sentences]}
+        drafts, read = self._ask(work, "estimate", Segment, **pairs), self._ask(work, "align", Alignment, **pairs)
+        seconds = self._ask(work, "translate", Translation, text=pairs["source"])
+        found = [(at, offer) for at, own in enumerate(drafts) for offer in offers(own, read[at].links, seconds[at])]
+        pairs = {
+            "source": [drafts[at].source for at, _ in found],
+            "target": [o.applied(drafts[at].target) for at, o in found],
+        }
+        judged = zip(
+            found,
+            self._ask(work, "estimate", Segment, **pairs),
+            self._ask(work, "align", Alignment, **pairs),
+            strict=True,
         )
-        drafts = ask("estimate", Segment, source=[s.source for s in sentences], target=[s.target for s in sentences])
-        seconds = ask("translate", Translation, text=[sentence.source for sentence in sentences])
-        found = [(at, offer) for at, both in enumerate(zip(drafts, seconds, strict=True)) for offer in offers(*both)]
-        sources = [drafts[at].source for at, _ in found]
-        old, new = [drafts[at].target for at, _ in found], [offer.applied(drafts[at].target) for at, offer in found]
-        estimates = ask("estimate", Segment, source=sources, target=new)
-        scores = [read.score for read in ask("align", Alignment, source=sources * 2, target=old + new)]
         taken: dict[int, list[Offer]] = defaultdict(list)
-        for (at, offer), estimate, before, after in zip(found, estimates, scores, scores[len(found) :], strict=False):
-            if after > before and expected_edits(estimate) < expected_edits(drafts[at]):
+        for (at, offer), estimate, reading in judged:
+            if reading.score > read[at].score and expected_edits(estimate) < expected_edits(drafts[at]):
                 taken[at].append(offer)
         for at, own in taken.items():
             sentences[at].target = with_offers(sentences[at].target, own)

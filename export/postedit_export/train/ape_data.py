@@ -35,7 +35,10 @@ def examples(data: Path, drafter: Drafter, rng: random.Random) -> tuple[list[Exa
     real += [example("", plain(i.target), plain(i.post_edit)) for i in mlqe.read(data, "en-de-wmt20", "train")]
     german = [own[0] for own in translations.values() if len(own[0]) < 170]
     german += [plain(target) for _, target in parallel.read(data, "train", "tatoeba") if len(target) > 30]
-    planted = [example("", _spoilt(text, rng), text) for text in rng.sample(german, 12000)]
+    planted = [
+        example(rng.choice(["", *rng.sample(drafts, 2)]), _spoilt(text, rng), text)
+        for text in rng.sample(german, 12000)
+    ]
     return [own for own in real if _is_sound(own)], [own for own in planted if set(own.edits) != {KEEP}]
 
 
