@@ -11,7 +11,7 @@ from postedit.async_client import TranslateOptions
 from postedit_export.corpora import parallel
 from postedit_workbench import session
 
-_ROUNDS, _EVERY = 3, 8
+_EVERY = 8
 _SETTINGS: dict[str, TranslateOptions] = {
     "with neither": ALONE,
     "with context and APE": ALONE | {"context": True, "post_edit": True},
@@ -19,7 +19,7 @@ _SETTINGS: dict[str, TranslateOptions] = {
 }
 
 
-def main(data: session.Data, url: session.Url = None) -> None:
+def main(data: session.Data, rounds: int = 3, url: session.Url = None) -> None:
     documents = parallel.documents(data, "eval", "newstest2014")[::_EVERY]
     texts = ["\n\n".join(source for source, _ in document) for document in documents]
     with session.connect(url) as client:
@@ -30,8 +30,8 @@ def main(data: session.Data, url: session.Url = None) -> None:
             return time.perf_counter() - start
 
         client.translate(texts[0])  # warm-up
-        rounds = [[seconds(options) for options in _SETTINGS.values()] for _ in range(_ROUNDS)]
-    count, medians = sum(map(len, documents)), [statistics.median(own) for own in zip(*rounds, strict=True)]
+        times = [[seconds(options) for options in _SETTINGS.values()] for _ in range(rounds)]
+    count, medians = sum(map(len, documents)), [statistics.median(own) for own in zip(*times, strict=True)]
     table = Table("", "sentences a second", "time", box=None, title=f"{len(texts)} documents, {count} sentences")
     for name, median in zip(_SETTINGS, medians, strict=True):
         table.add_row(name, f"{count / median:.1f}", f"{median / medians[0]:.2f}")

@@ -4,8 +4,8 @@ import pytest
 
 from postedit import InvalidInput, batching
 
-SLIPS = ["Die Kinder spielen heute in die Küche.", "Wir haben ein große Haus gekauft.", "Er weiß dass wir kommen."]
-RIGHT = ["Die Kinder spielen heute in der Küche.", "Wir haben ein großes Haus gekauft.", "Er weiß, dass wir kommen."]
+SLIPS = ["Die Kinder spielen heute in die Küche.", "Ich fahre mit das Auto nach Hause.", "Er weiß dass wir kommen."]
+RIGHT = ["Die Kinder spielen heute in der Küche.", "Ich fahre mit dem Auto nach Hause.", "Er weiß, dass wir kommen."]
 
 
 def targets(segments):
@@ -17,7 +17,7 @@ def test_slips_of_grammar_are_mended_with_no_source_and_shown(client):
     assert targets(results) == RIGHT
     assert [[(s.target[c.start : c.end], c.old) for c in s.changes] for s in results] == [
         [("der", "die")],
-        [("großes", "große")],
+        [("dem", "das")],
         [(",", "")],
     ]
     assert all(segment.quality is None for segment in results)
