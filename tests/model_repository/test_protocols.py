@@ -7,6 +7,7 @@ import re
 import struct
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import psutil
 import pytest
@@ -86,13 +87,15 @@ def test_invalid_utf8_is_named_with_its_item(running):
 
 def test_500_sentences_get_the_same_result_alone_and_in_a_busy_batch(client):
     sentences = tiny.sentences(500)
-    with ThreadPoolExecutor(2) as pool:
-        beams = pool.submit(client.translate, sentences[:30], beam=4)
-        busy = client.translate(sentences)
-    # Two callers at a time still leave each sentence a thread, and so a batch, of its own.
-    with ThreadPoolExecutor(2) as pool:
-        assert list(pool.map(client.translate, sentences)) == busy
-    assert [client.translate(sentence, beam=4) for sentence in sentences[:30]] == beams.result()
+    bare = partial(client.translate, post_edit=False, estimate=False)
+    for translate, own in ((client.translate, sentences[:100]), (bare, sentences[100:])):
+        with ThreadPoolExecutor(2) as pool:
+            beams = pool.submit(translate, own[:12], beam=4)
+            busy = translate(own)
+        # Two callers at a time still leave each sentence a thread, and so a batch, of its own.
+        with ThreadPoolExecutor(2) as pool:
+            assert list(pool.map(translate, own)) == busy
+        assert [translate(sentence, beam=4) for sentence in own[:12]] == beams.result()
 
 
 def test_requests_of_unequal_length_share_steps_and_a_bad_one_fails_alone(running, client):
