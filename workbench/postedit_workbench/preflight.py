@@ -10,7 +10,7 @@ import sysconfig
 from pathlib import Path
 
 GB = 10**9
-MEMORY, SHARED_MEMORY = 6 * GB, 60 * 10**6
+MEMORY, SHARED_MEMORY = 7 * GB, 60 * 10**6
 DISK_FOR_MODELS, DISK_FOR_PACKAGES = 3 * GB, 1 * GB
 
 
