@@ -65,7 +65,7 @@ class Reader:
 
     def _at_first_masks(self, texts: list[tuple[int, ...]], columns: Ints) -> dict[tuple[int, ...], Floats]:
         lengths = [len(text) for text in texts]
-        states = self._encoder.whole(self._encoder.embed([piece for text in texts for piece in text]), lengths)
+        states = self._encoder.whole(self._encoder.embed(_joined(texts)), lengths)
         places = [start + text.index(MASK) for start, text in zip(accumulate([0, *lengths]), texts, strict=False)]
         logits = self._encoder.predict(states[places], columns)[:, : len(columns)]
         return dict(zip(texts, logits - np.logaddexp.reduce(logits, axis=1, keepdims=True), strict=True))
@@ -74,5 +74,5 @@ class Reader:
         return [ids[-_PIECES:] for ids in self._pieces.encode(text, word_spans(text))]
 
 
-def _joined(words: Sequence[list[int]]) -> list[int]:
+def _joined(words: Sequence[Sequence[int]]) -> list[int]:
     return [piece for ids in words for piece in ids]

@@ -1,6 +1,5 @@
 """The first step of translate, align, estimate and post_edit: it checks the request, and splits and tokenizes."""
 
-import contextlib
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -112,9 +111,10 @@ class _Splitter:
             if not isinstance(item, str):
                 yield self.pair(*(view.text for view in formats.views(*item, self._options)))
                 continue
-            found = [(formats.views(item, "", self._options)[0].text, 0)]
-            with contextlib.suppress(InvalidInput):  # a segment's tags need not be balanced
+            try:
                 found = self._split(item)
+            except InvalidInput:  # a segment's tags need not be balanced
+                found = [(formats.views(item, "", self._options)[0].text, 0)]
             yield from (self._sentence(*own) for own in reversed(found))
 
     def _sentence(self, source: str, start: int) -> Sentence:

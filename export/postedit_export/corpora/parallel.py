@@ -2,13 +2,12 @@
 
 import gzip
 import html
-import json
 from itertools import groupby
 from pathlib import Path
 
 import regex
 
-SALESFORCE = "salesforce"
+from postedit_export.corpora import markup
 
 
 def read(data: Path, folder: str, name: str) -> list[tuple[str, str]]:
@@ -25,13 +24,9 @@ def documents(data: Path, folder: str, name: str, original: str | None = None) -
 
 def read_evaluation(data: Path, name: str) -> list[tuple[str, str]]:
     """A set of parallel/eval, or the Salesforce help text (Hashimoto et al. 2019) without its tags."""
-    if name != SALESFORCE:
+    if name != markup.SALESFORCE:
         return read(data, "eval", name)
-    english, german = (
-        json.loads((data / "markup" / name / f"ende_{side}_dev.json").read_text(encoding="utf-8"))["text"]
-        for side in ("en", "de")
-    )
-    return [(_untagged(english[key]), _untagged(german[key])) for key in english]
+    return [(_untagged(source), _untagged(target)) for source, target in markup.read(data, name)]
 
 
 def _untagged(segment: str) -> str:
