@@ -32,7 +32,11 @@ class CallOptions(TypedDict, total=False):
     progress: Progress | None  # is told the share that is done
 
 
-class TranslateOptions(CallOptions, total=False):
+class GlossaryOptions(CallOptions, total=False):
+    glossary: wire.Glossary | None
+
+
+class TranslateOptions(GlossaryOptions, total=False):
     beam: int
     formality: wire.Formality | None
     document: bool
@@ -43,11 +47,11 @@ class TranslateOptions(CallOptions, total=False):
     align: bool
 
 
-class PostEditOptions(CallOptions, total=False):
+class PostEditOptions(GlossaryOptions, total=False):
     estimate: bool
 
 
-class RefineOptions(CallOptions, total=False):
+class RefineOptions(GlossaryOptions, total=False):
     adjust: bool
     estimate: bool
 
@@ -155,7 +159,13 @@ class AsyncClient:
         return await self._call("post_edit", columns, options, settings, Segment, groups=groups)
 
     async def suggest(
-        self, source: str, target: str, start: int, end: int, k: int = wire.DEFAULT_K, **options: Unpack[CallOptions]
+        self,
+        source: str,
+        target: str,
+        start: int,
+        end: int,
+        k: int = wire.DEFAULT_K,
+        **options: Unpack[GlossaryOptions],
     ) -> list[Suggestion]:
         """Up to `k` things to put in the place of `target[start:end]`, the best first. An empty span inserts."""
         settings = _parsed(options, wire.SuggestOptions, start=start, end=end, k=k)
@@ -248,7 +258,7 @@ def _listed(name: str, value: str | Texts) -> Sequence[str]:
 
 
 def _parsed[Kind: wire.Options](given: CallOptions, kind: type[Kind], **arguments: int) -> Kind:
-    sent = {name: value for name, value in given.items() if name not in ("timeout", "progress")}
+    sent = {name: value for name, value in given.items() if name not in ("timeout", "progress", "glossary")}
     return wire.parse_options(sent | arguments, kind)
 
 

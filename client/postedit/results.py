@@ -27,6 +27,7 @@ class ProblemKind(StrEnum):
     LOST_QUOTES = "lost_quotes"
     FORMALITY = "formality"
     NOT_FILLED = "not_filled"
+    MISSING_TERM = "missing_term"
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Problem:
     """A fault that a check found in a draft, and that a second search did not mend."""
 
     kind: ProblemKind
-    text: str = ""  # the number, span or word concerned
+    text: str = ""  # the number, span, word or target term concerned
 
     def __str__(self) -> str:
         return self.kind.replace("_", " ") + (f": {self.text}" if self.text else "")

@@ -15,6 +15,7 @@ from postedit.errors import InvalidInput
 MAX_REQUEST = 100_000  # characters, over all items and sides
 MAX_ITEMS = 10_000
 MAX_SIDE = 10_000  # characters on either side of a pair
+MAX_TERM = 200  # characters on either side of a glossary's entry
 MAX_BEAM, MAX_K, MAX_REJECTED = 10, 20, 20
 DEFAULT_BEAM, DEFAULT_K = 1, 5
 DEFAULT_URL = "localhost:8001"
@@ -25,6 +26,7 @@ OVERLOADED, EXPIRED = "overloaded: ", "deadline exceeded: "
 Formality = Literal["formal", "informal"]
 Format = Literal["text", "html", "xml"]
 Previous = Sequence[str | tuple[str, str]]  # the sources before, or each with its target
+Glossary = Mapping[str, str]  # each source term's target term
 
 
 class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
