@@ -1,0 +1,81 @@
+"""The adapters that `postedit learn` has installed. They are the user's work, so they lie with the data, not the cache.
+
+Each installation is a folder that never changes. One small file lists them, oldest first, and is replaced whole.
+"""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from postedit import InvalidInput, Unavailable
+
+_HISTORY = "history.json"
+
+
+@dataclass(frozen=True)
+class Installation:
+    name: str
+    note: str  # what it was learned from
+
+    @property
+    def folder(self) -> Path:
+        return folder() / self.name
+
+
+def folder() -> Path:
+    import platformdirs  # which an installation for a remote server lacks
+
+    return platformdirs.user_data_path("postedit") / "learned"
+
+
+def current() -> Path | None:
+    """The folder of the adapters in use, or None for those that we ship. It is cheap enough to poll."""
+    return installed[-1].folder if (installed := history()) else None
+
+
+def history() -> list[Installation]:
+    path = folder() / _HISTORY
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=list[Installation])
+    except FileNotFoundError:
+        return []
+    except msgspec.DecodeError as error:
+        raise Unavailable(f"{path} is damaged ({error}); delete it to use the shipped models") from None
+
+
+def install(adapters: Iterable[Path], note: str) -> Installation:
+    """These files, with those of the current installation that they do not replace."""
+    earlier, new = history(), Installation(secrets.token_hex(4), note)
+    kept = earlier[-1].folder.iterdir() if earlier else ()
+    new.folder.mkdir(parents=True)
+    for name, path in {path.name: path for path in (*kept, *adapters)}.items():
+        _write(new.folder / name, path.read_bytes())
+    _record([*earlier, new])
+    return new
+
+
+def go_back() -> Installation:
+    """Removes the last installation, and returns it."""
+    if not (installed := history()):
+        raise InvalidInput("nothing has been learned, so there is nothing to go back from")
+    _record(installed[:-1])
+    shutil.rmtree(installed[-1].folder, ignore_errors=True)
+    return installed[-1]
+
+
+def _record(installed: list[Installation]) -> None:
+    partial = folder() / f"{_HISTORY}.partial"
+    _write(partial, msgspec.json.encode(installed))
+    partial.replace(folder() / _HISTORY)
+
+
+def _write(path: Path, data: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
