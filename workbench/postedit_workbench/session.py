@@ -12,7 +12,7 @@ from rich.progress import Progress
 
 from postedit import Client, InvalidInput, Timeout, Unavailable
 from postedit.wire import DEFAULT_URL
-from postedit_workbench import marks, server
+from postedit_workbench import learned, marks, server
 
 DEFAULT_MT_MODEL = "t5-base"
 _LONG_INPUT = 2000  # characters
@@ -42,7 +42,7 @@ Adapters = Annotated[
         envvar="POSTEDIT_ADAPTERS",
         exists=True,
         file_okay=False,
-        help="A folder of adapters from postedit train.",
+        help="A folder of adapters from postedit train. Without it: those that postedit learn installed.",
     ),
 ]
 SourceLang = Annotated[
@@ -60,7 +60,7 @@ Data = Annotated[
 
 
 def repository(mt_models: list[str] | None, adapters: Path | None = None) -> Path:
-    return server.repository(mt_models or [DEFAULT_MT_MODEL], adapters)
+    return server.repository(mt_models or [DEFAULT_MT_MODEL], adapters or learned.current())
 
 
 @contextlib.contextmanager
