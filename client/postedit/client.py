@@ -13,6 +13,7 @@ from postedit.async_client import (
     AsyncClient,
     CallOptions,
     Context,
+    GlossaryOptions,
     PostEditOptions,
     RefineOptions,
     Texts,
@@ -88,7 +89,7 @@ class Client:
         return self._run(self._client.post_edit(targets, sources, **options))
 
     def suggest(
-        self, source: str, target: str, start: int, end: int, k: int = DEFAULT_K, **options: Unpack[CallOptions]
+        self, source: str, target: str, start: int, end: int, k: int = DEFAULT_K, **options: Unpack[GlossaryOptions]
     ) -> list[Suggestion]:
         """Up to `k` things to put in the place of `target[start:end]`, the best first. An empty span inserts."""
         return self._run(self._client.suggest(source, target, start, end, k, **options))
