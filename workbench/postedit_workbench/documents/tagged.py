@@ -5,7 +5,7 @@ that stands alone counts as a word, and one that touches a word follows it. Text
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from postedit import InvalidInput
@@ -41,6 +41,36 @@ def plain(text: str) -> str:
 
 def has_words(text: str) -> bool:
     return any(map(str.isalpha, plain(text)))
+
+
+def written_tags(text: str) -> list[str]:
+    """This and the next three also take a slice, which may hold one half of a pair."""
+    return [tag[0] for tag in _TAG.finditer(text)]
+
+
+def names(text: str) -> list[str]:
+    return list(dict.fromkeys(tag.strip("</>") for tag in written_tags(text)))
+
+
+def renamed(text: str, new: Mapping[str, str]) -> str:
+    """A tag that gets no new name is left out."""
+
+    def rename(tag: re.Match[str]) -> str:
+        name = tag[1] or tag[2] or tag[3]
+        return tag[0].replace(name, new[name]) if name in new else plain(tag[0])
+
+    return _TAG.sub(rename, text)
+
+
+def unpaired(text: str) -> list[str]:
+    """The halves that are left once each pair that nests properly is taken away."""
+    halves: list[str] = []
+    for tag in written_tags(text):
+        if halves and tag == "</" + halves[-1][1:]:
+            halves.pop()
+        elif not tag.endswith("/>"):
+            halves.append(tag)
+    return halves
 
 
 def parse(text: str) -> list[Node]:

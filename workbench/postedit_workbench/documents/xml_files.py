@@ -12,6 +12,7 @@ from postedit_workbench.documents.limits import MAX_DEPTH
 type Element = etree._Element
 
 LANG, SPACE = (f"{{http://www.w3.org/XML/1998/namespace}}{name}" for name in ("lang", "space"))
+OWN_ENTITIES = "it uses XML entities of its own, which are never resolved"
 _TOO_DEEP = f"its XML is nested deeper than the limit of {MAX_DEPTH}"
 
 
@@ -21,14 +22,18 @@ def parse(data: bytes) -> Element:
     try:
         root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
-        cause = _TOO_DEEP if "Excessive depth" in error.msg else f"not well-formed XML: {error.msg}"
-        raise InvalidInput(cause.replace("\n", "")) from None
+        raise malformed(error) from None
     definition = root.getroottree().docinfo.internalDTD
     if definition and (definition.entities() or next(root.iter(etree.Entity), None) is not None):
-        raise InvalidInput("it uses XML entities of its own, which are never resolved")
+        raise InvalidInput(OWN_ENTITIES)
     if root.xpath("/*" * (MAX_DEPTH + 1)):
         raise InvalidInput(_TOO_DEEP)
     return root
+
+
+def malformed(error: etree.XMLSyntaxError) -> InvalidInput:
+    cause = _TOO_DEEP if "Excessive depth" in error.msg else f"not well-formed XML: {error.msg}"
+    return InvalidInput(cause.replace("\n", ""))
 
 
 def serialize(root: Element, like: bytes = b"") -> bytes:

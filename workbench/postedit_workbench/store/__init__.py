@@ -1,5 +1,6 @@
-"""The translator's documents, in one SQLite file."""
+"""The translator's documents, memories and glossaries, in one SQLite file."""
 
-from postedit_workbench.store.store import Conflict, Edit, NotFound, Outcome, Store, default_folder
+from postedit_workbench.store.database import NotFound
+from postedit_workbench.store.store import Conflict, Edit, Outcome, Store, default_folder
 
 __all__ = ["Conflict", "Edit", "NotFound", "Outcome", "Store", "default_folder"]

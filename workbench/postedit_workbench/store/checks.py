@@ -23,17 +23,13 @@ _CUT_OFF = re.compile(r"(?:<[/\w]*|&\w*)\Z")
 _DIGITS = re.compile(r"\d+")
 
 
-def tags(text: str) -> list[str]:
-    return _TAG.findall(text)
-
-
 def without_tags(text: str) -> str:
     return tagged.escape(tagged.plain(text))
 
 
 def whole(text: str) -> bool:
     """Whether it has both halves of each of its pairs."""
-    return not _unpaired(text)
+    return not tagged.unpaired(text)
 
 
 def boundary(text: str, at: int) -> int:
@@ -50,9 +46,10 @@ def check_text(name: str, text: str) -> None:
 def check_target(segment: Segment, target: str) -> None:
     """Whatever passes keeps the segment's unit well formed."""
     check_text("target", target)
-    if strangers := Counter(tags(target)) - Counter(set(tags(segment.source + segment.draft + segment.target))):
+    known = set(tagged.written_tags(segment.source + segment.draft + segment.target))
+    if strangers := Counter(tagged.written_tags(target)) - Counter(known):
         raise InvalidInput(f"the target has the tag {next(iter(strangers))} more often than its source")
-    if _unpaired(target) != _unpaired(segment.target):
+    if tagged.unpaired(target) != tagged.unpaired(segment.target):
         raise InvalidInput("a pair of tags is broken, reversed or crosses another")
 
 
@@ -60,8 +57,8 @@ def problems(document: Document, source: str, target: str) -> list[Problem]:
     source_words, target_words = tagged.plain(source), tagged.plain(target)
     if not target_words.strip():
         return [Problem(ProblemKind.EMPTY)]
-    present = set(_NAME.findall(target))
-    missing = [name for name in dict.fromkeys(_NAME.findall(source)) if name not in present]
+    present = set(tagged.names(target))
+    missing = [name for name in tagged.names(source) if name not in present]
     if base_language(document.source_lang) == "en":
         absent, invented = numbers.compare(source_words, target_words, base_language(document.target_lang))
         lost = [number.text for number in absent]
@@ -88,13 +85,3 @@ def repeated(model: Segment, repetition: Segment) -> str | None:
     except (KeyError, InvalidInput):
         return None
     return target
-
-
-def _unpaired(text: str) -> list[str]:
-    halves: list[str] = []
-    for tag in tags(text):
-        if halves and tag == "</" + halves[-1][1:]:
-            halves.pop()
-        elif not tag.endswith("/>"):
-            halves.append(tag)
-    return halves

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Indel
 
 import postedit
 from postedit import InvalidInput, Translation
-from postedit_workbench.documents import Target, Unit
+from postedit_workbench.documents import Target, Unit, tagged
 from postedit_workbench.documents.translation import quality
 from postedit_workbench.store import checks
 from postedit_workbench.store.records import Analysis, Origin, Problem, Segment
@@ -26,7 +26,7 @@ def imported(units: Sequence[Unit]) -> Iterator[Segment]:
             yield replace(whole, target=unit.target, draft=unit.target)
             continue
         start = 0
-        for cut in [] if checks.tags(unit.source) else _SENTENCE_END.finditer(unit.source):
+        for cut in [] if tagged.written_tags(unit.source) else _SENTENCE_END.finditer(unit.source):
             if cut.start() - start >= _PART:
                 yield Segment(unit=number, start=start, source=unit.source[start : cut.start()], tail=cut[0])
                 start = cut.end()
@@ -118,11 +118,12 @@ def targets(units: Sequence[Unit], segments: Sequence[Segment]) -> list[Target |
 
 def _strays(halves: tuple[str, str], sources: tuple[str, str]) -> set[str]:
     """The tags that are not on the side of the cut where the source has them."""
-    return {tag for half, other in zip(halves, sources[::-1], strict=True) for tag in checks.tags(half) if tag in other}
+    crossed = zip(halves, sources[::-1], strict=True)
+    return {tag for half, other in crossed for tag in tagged.written_tags(half) if tag in other}
 
 
 def _is_written(segment: Segment) -> bool:
-    return segment.confirmed or bool(segment.target.strip())
+    return segment.confirmed or bool(tagged.plain(segment.target).strip())
 
 
 def _stand_in(segment: Segment) -> str:

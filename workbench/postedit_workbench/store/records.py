@@ -5,8 +5,26 @@ from enum import StrEnum
 from typing import Self
 
 import postedit
-from postedit import YELLOW, Change, Link, Word
+from postedit import YELLOW, Change, InvalidInput, Link, Word
 from postedit.wire import Formality
+from postedit_workbench.documents.model import base_language
+
+
+@dataclass(frozen=True)
+class Collection:
+    """A memory or a glossary."""
+
+    id: int
+    kind: str
+    name: str
+    source_lang: str
+    target_lang: str
+    size: int  # its entries or terms
+
+    def check_languages(self, source: str, target: str) -> None:
+        ours = self.source_lang, self.target_lang
+        if list(map(base_language, ours)) != [base_language(source), base_language(target)]:
+            raise InvalidInput(f"the {self.kind} {self.name} is for {' to '.join(ours)}, not {source} to {target}")
 
 
 @dataclass(frozen=True)
@@ -18,6 +36,8 @@ class Document:
     formality: Formality | None
     updated: float  # seconds since 1970
     revision: int  # rises with every change to its segments
+    memory: int | None
+    glossary: int | None
 
 
 @dataclass(frozen=True)
@@ -33,6 +53,7 @@ class Origin(StrEnum):
     PENDING = "pending"
     MACHINE = "machine"
     FILE = "file"
+    MEMORY = "memory"
     PERSON = "person"
     REPETITION = "repetition"
 

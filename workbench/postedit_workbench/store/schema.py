@@ -65,6 +65,45 @@ MIGRATIONS = [
         PRIMARY KEY (document, revision, segment)
     ) STRICT;
     """,
+    """
+    CREATE TABLE collections (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        kind TEXT NOT NULL,
+        name TEXT NOT NULL,
+        source_lang TEXT NOT NULL,
+        target_lang TEXT NOT NULL,
+        size INTEGER NOT NULL DEFAULT 0
+    ) STRICT;
+    CREATE TABLE entries (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        memory INTEGER NOT NULL REFERENCES collections ON DELETE CASCADE,
+        key BLOB NOT NULL,
+        segment INTEGER,
+        changed REAL,
+        words TEXT NOT NULL,
+        source TEXT NOT NULL,
+        target TEXT NOT NULL,
+        original TEXT,
+        UNIQUE (memory, key, target)
+    ) STRICT;
+    CREATE INDEX by_memory ON entries (memory);
+    CREATE TABLE terms (
+        glossary INTEGER NOT NULL REFERENCES collections ON DELETE CASCADE,
+        source TEXT NOT NULL,
+        target TEXT NOT NULL,
+        PRIMARY KEY (glossary, source)
+    ) STRICT;
+    CREATE TRIGGER entry_added AFTER INSERT ON entries
+        BEGIN UPDATE collections SET size = size + 1 WHERE id = new.memory; END;
+    CREATE TRIGGER entry_removed AFTER DELETE ON entries
+        BEGIN UPDATE collections SET size = size - 1 WHERE id = old.memory; END;
+    CREATE TRIGGER term_added AFTER INSERT ON terms
+        BEGIN UPDATE collections SET size = size + 1 WHERE id = new.glossary; END;
+    CREATE TRIGGER term_removed AFTER DELETE ON terms
+        BEGIN UPDATE collections SET size = size - 1 WHERE id = old.glossary; END;
+    ALTER TABLE documents ADD COLUMN memory INTEGER REFERENCES collections ON DELETE SET NULL;
+    ALTER TABLE documents ADD COLUMN glossary INTEGER REFERENCES collections ON DELETE SET NULL;
+    """,
 ]
 
 

@@ -1,12 +1,9 @@
 """Each method is one transaction, which is on the disk when it returns. Threads may share a store."""
 
-import contextlib
 import secrets
-import sqlite3
-import threading
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,7 +13,11 @@ import platformdirs
 from postedit import Error, InvalidInput, Translation
 from postedit.wire import Formality
 from postedit_workbench.documents import Unit
-from postedit_workbench.store import checks, cutting, schema
+from postedit_workbench.documents.model import base_language
+from postedit_workbench.store import checks, cutting
+from postedit_workbench.store.database import JSON, Database, NotFound, record
+from postedit_workbench.store.glossaries import Glossaries
+from postedit_workbench.store.memories import Memories
 from postedit_workbench.store.records import (
     Analysis,
     Brief,
@@ -29,16 +30,11 @@ from postedit_workbench.store.records import (
     Segment,
 )
 
-_JSON = {"problems", "models", "analysis"}
 _BRIEF = ", ".join(field.name for field in fields(Brief))
 _COLUMNS = [*(field.name for field in fields(Segment)), "document", "pattern", "changed"]
 _WRITE = f"REPLACE INTO segments ({', '.join(_COLUMNS)}) VALUES (:{', :'.join(_COLUMNS)})"
 _PROGRESS = """SELECT documents.*, count(*) AS segments, sum(origin = 'pending') AS pending, sum(confirmed) AS confirmed
     FROM documents JOIN segments ON document = documents.id GROUP BY documents.id ORDER BY updated DESC"""
-
-
-class NotFound(Error):
-    pass
 
 
 class Conflict(Error):
@@ -66,13 +62,13 @@ def default_folder() -> Path:
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / "workbench.sqlite3"
-        self._database, self._lock = schema.connect(self.path), threading.Lock()
+    def __init__(self, folder: Path | None = None) -> None:
+        self.path = (folder or default_folder()) / "workbench.sqlite3"
+        self._database = Database(self.path)
+        self.memories, self.glossaries = Memories(self._database), Glossaries(self._database)
 
     def close(self) -> None:
-        with self._lock:
-            self._database.close()
+        self._database.close()
 
     def create(
         self,
@@ -82,62 +78,93 @@ class Store:
         source_lang: str,
         target_lang: str,
         formality: Formality | None = None,
+        memory: int | None = None,
+        glossary: int | None = None,
     ) -> Document:
         if not units:
             raise InvalidInput(f"{name}: it has no text to translate")
-        document = Document(secrets.token_hex(8), name, source_lang, target_lang, formality, time.time(), 1)
+        key = secrets.token_hex(8)
+        document = Document(key, name, source_lang, target_lang, formality, time.time(), 1, None, None)
         rows = [_row(document, _checked(document, segment)) for segment in cutting.imported(units)]
-        with self._transaction() as database:
-            database.execute("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?)", list(vars(document).values()))
+        with self._database.transaction() as database:
+            database.execute("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", astuple(document))
             database.execute("INSERT INTO files VALUES (?, ?)", (document.id, data))
             database.executemany(
                 "INSERT INTO units VALUES (?, ?, ?, ?, ?)",
                 ((document.id, n, unit.place, _json(dict(unit.tags)), unit.source) for n, unit in enumerate(units)),
             )
             database.executemany(_WRITE, (row | {"changed": document.updated} for row in rows))
-        return document
+            return self.attach(key, memory, glossary) if memory or glossary else document
+
+    def attach(self, key: str, memory: int | None, glossary: int | None) -> Document:
+        """Its confirmed segments move to that memory, whose exact matches replace the drafts that nobody touched."""
+        with self._database.transaction() as database:
+            old = self._revised(key)
+            for shelf, id in ((self.memories, memory), (self.glossaries, glossary)):
+                if id is not None:
+                    shelf.get(id).check_languages(old.source_lang, old.target_lang)
+            database.execute("UPDATE documents SET memory = ?, glossary = ? WHERE id = ?", (memory, glossary, key))
+            document = self._document(key)
+            if memory != old.memory:
+                for segment in self._segments(document, "confirmed = 1 ORDER BY unit, start"):
+                    self._memorize(old.memory, segment, None)
+                    self._memorize(memory, None, segment)
+                for segment in self._segments(document, "confirmed = 0 AND origin IN ('pending', 'machine', 'memory')"):
+                    if (new := self._matched(document, segment)) is not segment:
+                        self._write(document, replace(new, version=new.version + 1))
+            return document
 
     def delete(self, key: str) -> None:
-        """Leaves none of its text in the store's files."""
-        with self._transaction() as database:
+        """Leaves none of its text in the store's files, but for what a memory holds."""
+        with self._database.transaction() as database:
             database.execute("DELETE FROM documents WHERE id = ?", (self._document(key).id,))
-        with self._lock:
-            self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        self._database.purge()
 
     def documents(self) -> list[Progress]:
         """The last worked on comes first."""
-        with self._transaction():
-            return self._select(Progress, _PROGRESS)
+        with self._database.transaction():
+            return self._database.select(Progress, _PROGRESS)
 
     def document(self, key: str) -> Document:
-        with self._transaction():
+        with self._database.transaction():
             return self._document(key)
 
     def contents(self, key: str) -> tuple[Document, bytes, list[Segment]]:
         """With the file as it came, and the segments in order."""
-        with self._transaction() as database:
+        with self._database.transaction() as database:
             document = self._document(key)
             (data,) = database.execute("SELECT data FROM files WHERE document = ?", (key,)).fetchone()
             return document, data, self._segments(document, "true ORDER BY unit, start")
 
+    def confirmed(self, source_lang: str, target_lang: str) -> list[Segment]:
+        """Those of every document in these languages."""
+        with self._database.transaction():
+            return [
+                segment
+                for document in self._database.select(Document, "SELECT * FROM documents ORDER BY updated")
+                if (base_language(document.source_lang), base_language(document.target_lang))
+                == (source_lang, target_lang)
+                for segment in self._segments(document, "confirmed = 1 ORDER BY unit, start")
+            ]
+
     def units(self, key: str) -> list[Unit]:
         """As they were read when the file came, without their targets."""
-        with self._transaction() as database:
+        with self._database.transaction() as database:
             rows = database.execute("SELECT source, place FROM units WHERE document = ? ORDER BY unit", (key,))
             return [Unit(source, place=place) for source, place in rows]
 
     def changes(self, key: str, since: int = 0) -> Changes:
         """All that is newer than that revision."""
-        with self._transaction() as database:
+        with self._database.transaction() as database:
             newer = "WHERE document = ? AND revision > ?"
-            segments = self._select(Brief, f"SELECT {_BRIEF} FROM segments {newer}", key, since)
+            segments = self._database.select(Brief, f"SELECT {_BRIEF} FROM segments {newer}", key, since)
             removed = [
                 segment for (segment,) in database.execute(f"SELECT segment FROM removals {newer}", (key, since))
             ]
             return Changes(self._document(key), sorted(segments, key=lambda s: (s.unit, s.start)), removed)
 
     def details(self, key: str, ids: Sequence[int]) -> list[Detail]:
-        with self._transaction() as database:
+        with self._database.transaction() as database:
             details = []
             for segment in self._segments(self._document(key), f"id IN ({', '.join('?' * len(ids))})", *ids):
                 query = "SELECT place, tags FROM units WHERE document = ? AND unit = ?"
@@ -146,18 +173,18 @@ class Store:
             return details
 
     def segment(self, key: str, number: int) -> tuple[Document, Segment]:
-        with self._transaction():
+        with self._database.transaction():
             return (document := self._document(key)), self._segment(document, number)
 
     def save(self, key: str, edits: Sequence[Edit]) -> list[Outcome]:
         """Each edit stands or falls alone. One that was already saved is no conflict, so it can be sent again."""
-        with self._transaction():
+        with self._database.transaction():
             document = self._revised(key, by_person=True)
             return [self._save(document, edit) for edit in edits]
 
     def join(self, key: str, number: int, version: int) -> None:
         """With the segment after it."""
-        with self._transaction() as database:
+        with self._database.transaction() as database:
             document = self._revised(key, by_person=True)
             first = self._segment(document, number, version)
             after = "(unit, start) > (?, ?) ORDER BY unit, start LIMIT 1"
@@ -170,7 +197,7 @@ class Store:
             database.execute("INSERT INTO removals VALUES (?, ?, ?)", (key, document.revision, following[0].id))
 
     def split(self, key: str, number: int, version: int, source_at: int, target_at: int) -> None:
-        with self._transaction():
+        with self._database.transaction():
             document = self._revised(key, by_person=True)
             segment = self._segment(document, number, version)
             self._replace(document, segment, cutting.split(segment, source_at, target_at))
@@ -178,9 +205,9 @@ class Store:
     def to_translate(self, limit: int, context: int) -> tuple[Document, list[Segment], list[Segment]] | None:
         """The first pending segments of the document last worked on that has any, and the segments before them."""
         waiting = "SELECT 1 FROM segments WHERE document = documents.id AND origin = 'pending'"
-        with self._transaction():
+        with self._database.transaction():
             query = f"SELECT * FROM documents WHERE EXISTS ({waiting}) ORDER BY updated DESC LIMIT 1"
-            for document in self._select(Document, query):
+            for document in self._database.select(Document, query):
                 pending = self._segments(document, "origin = 'pending' ORDER BY unit, start LIMIT ?", limit)
                 before = "(unit, start) < (?, ?) ORDER BY unit DESC, start DESC LIMIT ?"
                 previous = self._segments(document, before, pending[0].unit, pending[0].start, context)
@@ -189,7 +216,7 @@ class Store:
 
     def translated(self, key: str, results: Sequence[tuple[Segment, Translation | Error]]) -> None:
         """Pending segments become their sentences, unless a person has written there since."""
-        with self._transaction():
+        with self._database.transaction():
             document = self._revised(key)
             for pending, result in results:
                 if not self._segments(document, "id = ? AND version = ?", pending.id, pending.version):
@@ -204,37 +231,23 @@ class Store:
     def to_estimate(self, limit: int, rest: float) -> tuple[Document, list[Segment]] | None:
         """Targets that the models have not seen, and that have not changed for `rest` seconds. The newest first."""
         due = "analysis IS NULL AND target != '' AND changed < ? ORDER BY changed DESC, id LIMIT ?"
-        with self._transaction() as database:
+        with self._database.transaction() as database:
             rows = database.execute(f"SELECT * FROM segments WHERE {due}", (time.time() - rest, limit)).fetchall()
             if not rows:
                 return None
             key = rows[0]["document"]
-            return self._document(key), [_record(Segment, row) for row in rows if row["document"] == key]
+            return self._document(key), [record(Segment, row) for row in rows if row["document"] == key]
 
     def estimated(self, key: str, results: Sequence[tuple[Segment, Analysis]]) -> None:
-        with self._transaction():
+        with self._database.transaction():
             document = self._revised(key)
             for seen, analysis in results:
                 same = "id = ? AND source = ? AND target = ?"
                 for segment in self._segments(document, same, seen.id, seen.source, seen.target):
                     self._write(document, replace(segment, analysis=analysis))
 
-    @contextlib.contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._lock:
-            self._database.execute("BEGIN IMMEDIATE")
-            try:
-                yield self._database
-                self._database.execute("COMMIT")
-            finally:
-                if self._database.in_transaction:
-                    self._database.execute("ROLLBACK")
-
-    def _select[Record](self, kind: type[Record], query: str, *values: object) -> list[Record]:
-        return [_record(kind, row) for row in self._database.execute(query, values)]
-
     def _document(self, key: str) -> Document:
-        for document in self._select(Document, "SELECT * FROM documents WHERE id = ?", key):
+        for document in self._database.select(Document, "SELECT * FROM documents WHERE id = ?", key):
             return document
         raise NotFound("there is no such document; it may have been deleted")
 
@@ -244,7 +257,9 @@ class Store:
         return self._document(key)
 
     def _segments(self, document: Document, condition: str, *values: object) -> list[Segment]:
-        return self._select(Segment, f"SELECT * FROM segments WHERE document = ? AND {condition}", document.id, *values)
+        return self._database.select(
+            Segment, f"SELECT * FROM segments WHERE document = ? AND {condition}", document.id, *values
+        )
 
     def _segment(self, document: Document, number: int, version: int | None = None) -> Segment:
         for segment in self._segments(document, "id = ?", number):
@@ -274,10 +289,12 @@ class Store:
             checks.check_target(segment, edit.target)
         except InvalidInput as error:
             return Outcome("refused", segment, str(error))
+        old = segment
         if edit.target != segment.target or segment.origin is Origin.PENDING:
             waits = not (edit.target or edit.confirmed or segment.draft) and checks.whole(segment.source)
             segment = _rewritten(document, segment, edit.target, Origin.PENDING if waits else Origin.PERSON)
         segment = self._write(document, replace(segment, confirmed=edit.confirmed, version=segment.version + 1))
+        self._memorize(document.memory, old, segment)
         return Outcome("saved", segment, filled=self._fill(document, segment) if edit.confirmed else 0)
 
     def _fill(self, document: Document, model: Segment) -> int:
@@ -293,7 +310,21 @@ class Store:
     def _recalled(self, document: Document, segment: Segment) -> Segment:
         """A new sentence may repeat one that is already confirmed."""
         models = self._segments(document, "pattern = ? AND confirmed = 1 LIMIT 1", checks.pattern(segment.source))
-        return _filled(document, segment, models[0]) if models else segment
+        return _filled(document, segment, models[0]) if models else self._matched(document, segment)
+
+    def _matched(self, document: Document, segment: Segment) -> Segment:
+        """With the exact match of the document's memory, and with none of another's."""
+        if document.memory and (target := self.memories.exact(document.memory, segment.source)):
+            return _rewritten(document, segment, target, Origin.MEMORY)
+        if segment.origin is Origin.MEMORY:
+            return _rewritten(document, segment, segment.draft, Origin.MACHINE if segment.draft else Origin.PENDING)
+        return segment
+
+    def _memorize(self, memory: int | None, old: Segment | None, new: Segment | None) -> None:
+        if memory and old and old.confirmed:
+            self.memories.withdraw(memory, old)
+        if memory and new and new.confirmed:
+            self.memories.remember(memory, new)
 
 
 def _filled(document: Document, repetition: Segment, model: Segment) -> Segment:
@@ -313,7 +344,7 @@ def _checked(document: Document, segment: Segment) -> Segment:
 
 
 def _row(document: Document, segment: Segment) -> dict[str, Any]:
-    row = {name: _json(value) if name in _JSON else value for name, value in vars(segment).items()}
+    row = {name: _json(value) if name in JSON else value for name, value in vars(segment).items()}
     analysis = segment.analysis or Analysis()
     return row | {
         "id": segment.id or None,
@@ -324,12 +355,6 @@ def _row(document: Document, segment: Segment) -> dict[str, Any]:
         "quality": analysis.quality,
         "doubtful": analysis.doubtful or bool(segment.problems),
     }
-
-
-def _record[Record](kind: type[Record], row: sqlite3.Row) -> Record:
-    values = dict(row)
-    values |= {name: msgspec.json.decode(values[name]) for name in _JSON if values.get(name)}
-    return msgspec.convert(values, kind, strict=False)
 
 
 def _json(value: object) -> str | None:

@@ -64,6 +64,11 @@ def is_locked_content(element: Element) -> bool:
     return element.get("xid", "").startswith(LOCKED_UNIT)
 
 
+def is_break(hint: str) -> bool:
+    """By a code's type, or the markup that it stands for."""
+    return bool(_BREAK.match(hint) or _MEMOQ_BREAK.match(hint))
+
+
 def _code(element: Element, originals: Mapping[str, str]) -> Code:
     kind, get = name(element), element.get
     original = originals.get(get("dataRef") or get("dataRefStart") or get("id", ""))
@@ -79,8 +84,7 @@ def _code(element: Element, originals: Mapping[str, str]) -> Code:
         return inline.Code(element, label, closes=(kind, key))
     if kind == "x" and (edge := _ANGULAR.fullmatch(get("id", ""))):
         return inline.Code(element, label, opens=edge[2]) if edge[1] else inline.Code(element, label, closes=edge[2])
-    separates = any(_BREAK.match(hint) or _MEMOQ_BREAK.match(hint) for hint in known)
-    return inline.Code(element, label, "br" if separates else "x")
+    return inline.Code(element, label, "br" if any(map(is_break, known)) else "x")
 
 
 def _is_protected(element: Element) -> bool:

@@ -1,0 +1,1 @@
+"""Translation memory: its entries, TMX, and look-up. `store/memories.py` keeps them."""

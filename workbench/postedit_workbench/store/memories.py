@@ -1,0 +1,129 @@
+"""The translation memories. A source may have several translations, of which the newest is its exact match."""
+
+import functools
+import json
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import batched
+
+from postedit import wire
+from postedit_workbench.memory import entries, fuzzy
+from postedit_workbench.memory.entries import Entry
+from postedit_workbench.store.database import Database, record
+from postedit_workbench.store.records import Brief
+from postedit_workbench.store.shelves import Shelf
+
+_BATCH = 1000  # entries in a transaction, for which saves wait
+_INDEXES = 4  # of the memories last used; the others' are built again when they are needed
+_CANDIDATES = 100  # more than are shown, since the index still holds what was deleted
+_NEWEST = "ORDER BY changed DESC, id DESC"
+# A pair that comes again is no longer one segment's to take back. None stands for an unknown date.
+_ADD = """INSERT INTO entries (memory, key, segment, changed, words, source, target, original)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET segment = NULL,
+    changed = coalesce(max(changed, excluded.changed), changed, excluded.changed),
+    original = iif(coalesce(excluded.changed, 0) > coalesce(changed, 0), excluded.original, original)"""
+
+
+@dataclass(frozen=True)
+class Found:
+    id: int
+    source: str
+    target: str
+    changed: float | None
+
+
+@dataclass(frozen=True)
+class Match(Found):
+    """Its target has the tags of the source that was looked up."""
+
+    percent: int
+    differences: list[fuzzy.Stretch]
+
+
+class Memories(Shelf):
+    kind = "memory"
+
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self._index = functools.lru_cache(_INDEXES)(lambda memory: (fuzzy.Index(), threading.Lock()))
+
+    def delete(self, id: int) -> None:
+        super().delete(id)
+        self._index.cache_clear()
+
+    def add(self, memory: int, new: Iterable[Entry]) -> int:
+        """Gives the number of pairs that came, new or not."""
+        number = 0
+        for batch in batched(new, _BATCH):
+            rows = [_row(memory, entry) for entry in batch]
+            with self._database.transaction() as database:
+                self.get(memory)
+                database.executemany(_ADD, rows)
+            number += len(batch)
+        return number
+
+    def remember(self, memory: int, segment: Brief) -> None:
+        if entries.is_useful(segment.source, segment.target) and len(segment.source) <= wire.MAX_SIDE:
+            entry = entries.numbered(segment.source, segment.target, time.time())
+            with self._database.transaction() as database:
+                database.execute(_ADD, _row(memory, entry, segment.id))
+
+    def withdraw(self, memory: int, segment: Brief) -> None:
+        """Takes out what only that segment has put in."""
+        with self._database.transaction() as database:
+            query = "DELETE FROM entries WHERE memory = ? AND key = ? AND segment = ?"
+            database.execute(query, (memory, entries.key(segment.source), segment.id))
+
+    def remove(self, memory: int, id: int) -> None:
+        with self._database.transaction() as database:
+            database.execute("DELETE FROM entries WHERE memory = ? AND id = ?", (memory, id))
+
+    def entries(self, memory: int) -> Iterator[Entry]:
+        query = "SELECT source, target, changed, original FROM entries WHERE memory = ? ORDER BY id"
+        return (Entry(*row) for row in self._database.scan(query, memory))
+
+    def exact(self, memory: int, source: str) -> str | None:
+        """A target for that source."""
+        return next((_fitted(found, source) for found in self._same(memory, source, 1)), None)
+
+    def matches(self, memory: int, source: str, limit: int) -> list[Match]:
+        """The best first, and then the newest."""
+        index, lock = self._index(memory)
+        with lock:
+            newer = "SELECT id, source FROM entries WHERE memory = ? AND id > ? ORDER BY id"
+            index.extend(map(tuple, self._database.scan(newer, memory, index.ids[-1] if index.ids else 0)))
+            ids = [id for id, _ in index.search(source)[:_CANDIDATES]]
+        query = f"SELECT * FROM entries WHERE id IN (SELECT value FROM json_each(?)) {_NEWEST}"
+        near = self._database.select(Found, query, json.dumps(ids))
+        same = self._same(memory, source, limit)
+        scored = [(100, found) for found in same]
+        scored += [(fuzzy.percent(source, found.source), found) for found in near if found not in same]
+        own = entries.numbered(source, "").source
+        return [
+            Match(f.id, f.source, _fitted(f, source), f.changed, percent, fuzzy.differences(f.source, own))
+            for percent, f in sorted(scored, key=lambda pair: -pair[0])[:limit]
+        ]
+
+    def concordance(self, memory: int, words: str, limit: int) -> list[Found]:
+        """The entries with that text on either side, in any case and inside words too. The last added come first."""
+        query = "SELECT * FROM entries WHERE memory = ? AND instr(words, ?) ORDER BY id DESC LIMIT ?"
+        return [record(Found, row) for row in self._database.scan(query, memory, _searchable(words), limit)]
+
+    def _same(self, memory: int, source: str, limit: int) -> list[Found]:
+        query = f"SELECT * FROM entries WHERE memory = ? AND key = ? {_NEWEST} LIMIT ?"
+        return self._database.select(Found, query, memory, entries.key(source), limit)
+
+
+def _fitted(found: Found, source: str) -> str:
+    return entries.fitted(Entry(found.source, found.target), source)
+
+
+def _searchable(text: str) -> str:
+    return " ".join(fuzzy.folded(text).split())
+
+
+def _row(memory: int, entry: Entry, segment: int | None = None) -> tuple[object, ...]:
+    words = f"{_searchable(entry.source)}\n{_searchable(entry.target)}"
+    return memory, entries.key(entry.source), segment, entry.changed, words, entry.source, entry.target, entry.original
