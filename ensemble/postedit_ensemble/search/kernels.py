@@ -32,6 +32,7 @@ ZERO = 128  # the byte that stands for zero in quantized activations
 NEVER = -1e30  # the logit of what must not be chosen
 LINEAR, RELU, SWISH, GELU = range(4)
 ACTIVATIONS = {"relu": RELU, "swish": SWISH, "gelu": GELU}
+_UNITS = 4  # that `relu_product` takes at a time
 
 Quantized = tuple[Bytes, Floats]  # [rows, width], and each row's scale
 # A product before its scales are applied: sums [rows, width], row scales, and [column scales, bias].
@@ -206,37 +207,30 @@ def _softmax(x: Floats, start: int, count: int, bias: Floats, bias_start: int) -
 
 @_kernel
 def relu_product(units: Sums, weights: Int8s) -> Floats:
-    """relu(units) @ weights, over the few units that fire."""
+    """relu(units) @ weights, over the few units that fire. A few at a time, while the next few's weights arrive."""
     (rows, count), width = units[0].shape, weights.shape[1]
-    out, values, firing = (
-        np.empty((rows, width), float32),
-        np.empty(count, float32),
-        np.empty(count, np.uint32),
-    )
+    out, values = np.zeros((rows, width), float32), np.empty(LANES, float32)
+    gains, starts = np.empty(count + _UNITS, float32), np.zeros(count + 2 * _UNITS, np.uint64)
     for row in range(rows):
         fired = 0
         for at in range(0, count, LANES):
             x = _value(units, row, at)
-            save(values, at, x)
+            save(values, 0, x)
             bits = positives(x)
             while bits:
-                firing[fired] = unit = at + trailing_zeros(bits)
-                prefetch(weights, unit * width)
-                prefetch(weights, unit * width + LANES)
+                lane = trailing_zeros(bits)
+                gains[fired], starts[fired] = values[lane], (at + lane) * width
                 bits &= bits - 1
                 fired += 1
-        for at in range(0, width, 2 * LANES):
-            left = right = spread(0)
-            for j in range(fired):
-                value, start = values[firing[j]], np.int64(firing[j]) * width + at
-                prefetch(weights, start + 2 * LANES)
-                prefetch(weights, start + 3 * LANES)
-                left, right = (
-                    left + load(weights, start) * value,
-                    right + load(weights, start + LANES) * value,
-                )
-            save(out, row * width + at, left)
-            save(out, row * width + at + LANES, right)
+        gains[fired : fired + _UNITS] = 0
+        for first in range(0, fired, _UNITS):
+            for at in range(0, width, LANES):
+                sums = load(out, row * width + at)
+                for unit in range(_UNITS):
+                    prefetch(weights, np.int64(starts[np.uint64(first + unit + _UNITS)]) + at)
+                    own = np.uint64(first + unit)
+                    sums = sums + load(weights, np.int64(starts[own]) + at) * gains[own]
+                save(out, row * width + at, sums)
     return out
 
 
