@@ -1,17 +1,27 @@
-"""How ONNX Runtime is started, and on how many cores."""
+"""How ONNX Runtime is started, on how many cores, and which work gets them first."""
 
 import contextlib
 import math
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import onnxruntime
 from numpy.typing import NDArray
 
-_workers: set[int] = set()  # of this process, whose models all share its cores
+_BULK_NICENESS = 10  # a tenth of a core beside an interactive thread, and all of one that is idle
+
+
+class _Thread(threading.local):
+    is_bulk = False
+
+
+_thread = _Thread()
+_workers: set[int] = set()  # the interactive ones of this process
 
 
 def cores() -> int:
@@ -22,36 +32,80 @@ def cores() -> int:
     return count if quota == "max" else min(count, math.ceil(int(quota) / int(period)))
 
 
+def is_bulk() -> bool:
+    """Whether the work that this thread hands on is to wait for interactive work."""
+    return _thread.is_bulk
+
+
+@contextlib.contextmanager
+def handing_on(bulk: bool) -> Iterator[None]:
+    before, _thread.is_bulk = _thread.is_bulk, bulk
+    try:
+        yield
+    finally:
+        _thread.is_bulk = before
+
+
+def keep_to_bulk() -> None:
+    """For good, since a thread may not raise its priority again. Linux then shares the cores out among all models."""
+    _thread.is_bulk = True
+    usual = os.getpriority(os.PRIO_PROCESS, os.getpid())
+    os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), usual + _BULK_NICENESS)
+
+
 @contextlib.contextmanager
 def working() -> Iterator[None]:
     """Says that this thread keeps a core busy."""
-    _workers.add(threading.get_ident())
+    if not is_bulk():
+        _workers.add(threading.get_ident())
     try:
         yield
     finally:
         _workers.discard(threading.get_ident())
 
 
-class Session:
-    """A graph for threads to share. Each runs it on one core, but a thread that works alone takes two.
+class Threads:
+    """Some for interactive work, and as many for bulk."""
 
-    ONNX Runtime fixes a session's threads when it opens, and a second one halves the throughput of a busy
-    server, so the graph is opened twice. The sums are integers, and the same either way.
+    def __init__(self, count: int) -> None:
+        self._pools = ThreadPoolExecutor(count), ThreadPoolExecutor(count, initializer=keep_to_bulk)
+
+    def submit[Result](self, action: Callable[[], Result]) -> Future[Result]:
+        return self._pools[is_bulk()].submit(action)
+
+    def close(self) -> None:
+        for pool in self._pools:
+            pool.shutdown()
+
+
+class Session:
+    """A graph for threads to share. Each runs it on one core, but an interactive one that works alone takes two.
+
+    ONNX Runtime fixes a session's threads when it opens, and a second one halves the throughput of a busy server, so
+    the graph is opened for each use when that first comes. The sums are integers, and the same either way.
     """
 
     def __init__(self, path: Path) -> None:
-        # The wrapper's checks take longer than a small product does.
-        self._narrow = open_session(path)._sess
-        self._wide = open_session(path, threads=2)._sess if cores() > 1 else self._narrow
+        self._path = path
 
     def run(self, output: str, inputs: dict[str, NDArray[Any]]) -> NDArray[Any]:
-        result: NDArray[Any] = (self._wide if len(_workers) == 1 else self._narrow).run([output], inputs, None)[0]
+        is_alone = len(_workers) == 1 and not _thread.is_bulk
+        result: NDArray[Any] = (self._wide if is_alone else self._narrow).run([output], inputs, None)[0]
         return result
+
+    @cached_property
+    def _narrow(self) -> Any:
+        return open_session(self._path)._sess  # the wrapper's checks take longer than a small product does
+
+    @cached_property
+    def _wide(self) -> Any:
+        return open_session(self._path, threads=2)._sess if cores() > 1 else self._narrow
 
 
 def open_session(path: Path, threads: int = 1) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # these would grow in each session
-    options.add_session_config_entry("session.force_spinning_stop", "1")  # the next graph's thread needs the core
+    # A thread that spins takes the core from the one that it waits for, whenever the machine has other work.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])

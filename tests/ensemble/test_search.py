@@ -1,5 +1,8 @@
+import contextlib
 import math
+import os
 import random
+import threading
 import time
 
 import numpy as np
@@ -7,6 +10,7 @@ import pytest
 
 import tiny
 from postedit import Timeout
+from postedit_ensemble import runtime
 from postedit_ensemble.search.batch import Job
 from postedit_ensemble.search.beam import Beam, Options
 from postedit_ensemble.search.decoder import Decoder, Sentence
@@ -111,3 +115,32 @@ def test_known_tokens_in_one_call_and_after_a_cut_give_the_same_logits(network):
     assert np.array_equal(decoder.feed(other.rows, [[0, 11, 50, 51]])[0][:2], stepwise[:2])
     decoder.cut(other, 2)
     assert np.array_equal(decoder.feed(other.rows, [tokens[2:]])[0], stepwise[2:])
+
+
+class Watching(Beam):
+    """Notes the priority of its thread, and holds that thread until it may go on."""
+
+    def __init__(self):
+        super().__init__(1, 3, 1)
+        self.started, self.may_go_on = threading.Event(), threading.Event()
+
+    def advance(self, options):
+        self.niceness = os.getpriority(os.PRIO_PROCESS, threading.get_native_id())
+        self.started.set()
+        assert self.may_go_on.wait(60)
+        super().advance(options)
+
+
+def test_an_interactive_search_waits_for_no_bulk_work_and_has_the_higher_priority(network):
+    bulk, interactive = (Job([5, 6, 1], Watching(), math.inf) for _ in range(2))
+    with contextlib.closing(Engine(network, 1)) as engine:
+        with runtime.handing_on(bulk=True):
+            engine.submit([bulk])
+        assert bulk.search.started.wait(60)
+        interactive.search.may_go_on.set()
+        engine.submit([interactive])
+        answer = interactive.result.result(60)
+        assert not bulk.result.done()
+        bulk.search.may_go_on.set()
+        assert bulk.result.result(60) == answer
+    assert interactive.search.niceness == os.nice(0) < bulk.search.niceness

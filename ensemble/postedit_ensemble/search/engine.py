@@ -6,41 +6,63 @@ import threading
 import time
 
 from postedit.errors import Timeout
-from postedit_ensemble.runtime import working
+from postedit_ensemble.runtime import is_bulk, keep_to_bulk, working
 from postedit_ensemble.search.batch import AnyJob, Batch
 from postedit_ensemble.search.network import Network
 
-# A request's later sentences queue as if they had come this many seconds apart. So one sentence overtakes
+# A request's later sentences queue as if they had come this many seconds apart. So a short text overtakes
 # a long document, and yet nothing waits for ever.
 _SPACING = 0.02
 
 
 class Engine:
+    """Interactive searches have threads and batches of their own, since a step of a full batch takes too long."""
+
     def __init__(self, network: Network, threads: int) -> None:
-        self._queue: list[tuple[float, int, AnyJob]] = []
+        self._lanes = _Lane(network, threads, bulk=False), _Lane(network, threads, bulk=True)
+
+    @property
+    def waiting(self) -> int:
+        return sum(len(lane.queue) for lane in self._lanes)
+
+    @property
+    def steps(self) -> int:
+        return sum(lane.steps for lane in self._lanes)
+
+    @property
+    def rows(self) -> int:
+        return sum(lane.rows for lane in self._lanes)
+
+    def submit(self, jobs: list[AnyJob], urgent: bool = False) -> None:
+        self._lanes[is_bulk()].submit(jobs, urgent)
+
+    def close(self) -> None:
+        """Finishes what was submitted."""
+        for lane in self._lanes:
+            lane.close()
+
+
+class _Lane:
+    def __init__(self, network: Network, threads: int, bulk: bool) -> None:
+        self.queue: list[tuple[float, int, AnyJob]] = []
         self._arrivals = itertools.count()
         self._changed = threading.Condition()
-        self._closing = False
+        self._closing, self._bulk = False, bulk
         self.steps = self.rows = 0  # in all, so far
         self._batches = [Batch(network) for _ in range(threads)]
         self._threads = [threading.Thread(target=self._work, args=[batch], daemon=True) for batch in self._batches]
         for thread in self._threads:
             thread.start()
 
-    @property
-    def waiting(self) -> int:
-        return len(self._queue)
-
-    def submit(self, jobs: list[AnyJob], urgent: bool = False) -> None:
+    def submit(self, jobs: list[AnyJob], urgent: bool) -> None:
         now = 0.0 if urgent else time.monotonic()
         with self._changed:
             # The longest go first, so that the batch does not end on one of them alone.
             for place, job in enumerate(sorted(jobs, key=lambda job: -len(job.source))):
-                heapq.heappush(self._queue, (now + place * _SPACING, next(self._arrivals), job))
+                heapq.heappush(self.queue, (now + place * _SPACING, next(self._arrivals), job))
             self._changed.notify(len(jobs))
 
     def close(self) -> None:
-        """Finishes what was submitted."""
         with self._changed:
             self._closing = True
             self._changed.notify_all()
@@ -48,6 +70,8 @@ class Engine:
             thread.join()
 
     def _work(self, batch: Batch) -> None:
+        if self._bulk:
+            keep_to_bulk()
         while self._wait_for_work(batch):
             try:
                 with working():
@@ -68,22 +92,22 @@ class Engine:
 
     def _wait_for_work(self, batch: Batch) -> bool:
         with self._changed:
-            self._changed.wait_for(lambda: batch.seats or self._queue or self._closing)
-            return bool(batch.seats or self._queue)
+            self._changed.wait_for(lambda: batch.seats or self.queue or self._closing)
+            return bool(batch.seats or self.queue)
 
     def _admit(self, batch: Batch) -> None:
         """Fills the batch, but with no more than its share, so that a few sentences use every core."""
         expired = []
         with self._changed:
-            share = (len(self._queue) + sum(len(other.seats) for other in self._batches)) / len(self._batches)
-            while self._queue and len(batch.seats) < share:
-                job = self._queue[0][-1]
+            share = (len(self.queue) + sum(len(other.seats) for other in self._batches)) / len(self._batches)
+            while self.queue and len(batch.seats) < share:
+                job = self.queue[0][-1]
                 if job.deadline < time.time():
                     expired.append(job)
                 elif not batch.join(job):
                     break
-                heapq.heappop(self._queue)
-            self._changed.notify(len(self._queue))
+                heapq.heappop(self.queue)
+            self._changed.notify(len(self.queue))
         for job in expired:
             job.result.set_exception(Timeout("the deadline passed in the queue"))
 
