@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from loadtest.bench_workbench import chromium, chromium_path
 from tests.workbench.web.driving import Translator
-from tests.workbench.web.serving import PATIENCE, Workbench
+from tests.workbench.web.serving import KEY, PATIENCE, Workbench
 
 DEVICES = {
     "desk": {"viewport": {"width": 1280, "height": 800}},
@@ -18,6 +18,13 @@ expect.set_options(timeout=1000 * PATIENCE)
 @pytest.fixture(scope="session")
 def workbench(running, tmp_path_factory):
     with Workbench(tmp_path_factory.mktemp("store"), running.grpc_url) as workbench:
+        yield workbench
+
+
+@pytest.fixture(scope="session")
+def guarded(running, tmp_path_factory):
+    options = f"--api-key={KEY}", "--pair=en-de", "--pair=en-fr"
+    with Workbench(tmp_path_factory.mktemp("store"), running.grpc_url, *options) as workbench:
         yield workbench
 
 

@@ -12,6 +12,7 @@ import httpx
 from postedit_workbench import server
 from tests.workbench.documents.samples import unit, xliff1
 
+KEY = "a-key-of-twenty-signs"
 PATIENCE = 180  # seconds; only a failure waits this long
 
 

@@ -2,7 +2,9 @@
 
 import contextlib
 import http.client
+import re
 import subprocess
+import time
 from urllib.parse import unquote
 
 import pytest
@@ -12,9 +14,7 @@ from postedit_workbench.documents import Unit, read
 from postedit_workbench.store import Store
 from postedit_workbench.web.guard import Access
 from tests.workbench.documents.samples import unit, xliff1
-from tests.workbench.web.serving import Workbench, bilingual, command, environment, until
-
-KEY = "a-key-of-twenty-signs"
+from tests.workbench.web.serving import KEY, bilingual, command, environment, until
 
 
 @pytest.fixture(scope="module")
@@ -61,16 +61,29 @@ def test_an_open_address_answers_to_addresses_and_to_its_own_names():
     assert list(map(Access("0.0.0.0", KEY, ("cat.example.org",)).answers_to, hosts)) == [True] * 4 + [False] * 2
 
 
-def test_a_key_guards_the_page_and_every_documented_call(workbench, tmp_path):
+def test_a_key_guards_the_page_and_every_documented_call(workbench, guarded):
     paths = workbench.http.get("/api/openapi.json").json()["paths"]
-    calls = [(method, url.format(key="a", id=1)) for url, methods in paths.items() for method in methods]
+    calls = [(method, re.sub("{.*?}", "1", url)) for url, methods in paths.items() for method in methods]
     assert all(operation["description"] for methods in paths.values() for operation in methods.values())
-    with Workbench(tmp_path, None, f"--api-key={KEY}") as guarded:
-        for headers in ({}, {"Authorization": "Bearer wrong"}, {"Cookie": f"postedit={KEY}"}):
-            assert {guarded.http.request(*call, headers=headers).status_code for call in calls} == {401}
-        for url in ("/", "/documents/a", "/static/main.js"):
-            assert guarded.http.get(url).headers["Location"] == "/login"
-        assert guarded.http.get("/api/documents", headers={"Authorization": f"Bearer {KEY}"}).status_code == 200
+    for headers in ({}, {"Authorization": "Bearer wrong"}, {"Cookie": f"postedit={KEY}"}):
+        let_in = {call[1] for call in calls if guarded.http.request(*call, headers=headers).status_code != 401}
+        assert let_in == {"/health"}
+    for url in ("/", "/documents/a", "/static/main.js"):
+        assert guarded.http.get(url).headers["Location"] == "/login"
+    assert guarded.http.get("/api/documents", headers={"Authorization": f"Bearer {KEY}"}).status_code == 200
+
+
+def test_a_sign_in_ends_on_the_server_and_cannot_be_prolonged(guarded):
+    def status(token):
+        return guarded.http.get("/api/documents", headers={"Cookie": f"postedit={token}"}).status_code
+
+    fresh = guarded.http.post("/login", data={"key": KEY}).cookies["postedit"]
+    guarded.http.cookies.clear()
+    now = int(time.time())
+    assert int(fresh.partition(".")[0]) <= now + 30 * 24 * 3600
+    stale, foreign = Access(key=KEY).token(now - 1), Access(key=KEY * 2).token(now + 60)
+    prolonged = f"{now + 60}.{stale.partition('.')[2]}"
+    assert list(map(status, [fresh, stale, prolonged, foreign])) == [200, 401, 401, 401]
 
 
 def test_a_file_name_stays_text_in_the_header(workbench):
@@ -100,6 +113,13 @@ def test_a_file_past_the_limit_is_refused_before_it_is_sent(workbench):
     with contextlib.closing(http.client.HTTPConnection(workbench.url.removeprefix("http://"))) as connection:
         connection.request("POST", "/api/documents", headers={"Content-Length": str(10**9)})
         assert b"1,000,000,000 bytes; the limit is 100 MB" in connection.getresponse().read()
+
+
+def test_a_body_of_unknown_length_is_read_up_to_the_limit(workbench, path):
+    url, headers = f"/api{path}/segments", {"Content-Type": "application/json"}
+    assert workbench.http.patch(url, content=iter([b"[", b"]"]), headers=headers).json() == []
+    answer = workbench.http.patch(url, content=iter([b" " * 10**6] * 5), headers=headers)
+    assert (answer.status_code, answer.json()["detail"][-17:]) == (413, "the limit is 4 MB")
 
 
 @pytest.mark.parametrize(

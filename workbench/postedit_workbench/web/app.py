@@ -4,8 +4,8 @@ import asyncio
 import contextlib
 import mimetypes
 import socket
-import sqlite3
 import threading
+import time
 from collections.abc import AsyncIterator, Iterator
 from importlib.metadata import version
 from pathlib import Path
@@ -14,19 +14,18 @@ from urllib.parse import quote
 
 import uvicorn
 from fastapi import APIRouter, FastAPI, Form, Request, Response
-from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
-from postedit import AsyncClient, Error, InvalidInput, Overloaded, Timeout, Unavailable
-from postedit_workbench.store import Conflict, NotFound, Store
-from postedit_workbench.web import api
-from postedit_workbench.web.guard import COOKIE, Access, Guard, refusal
+from postedit import AsyncClient, transports
+from postedit_workbench.store import Store
+from postedit_workbench.web import api, refusals, relay
+from postedit_workbench.web.guard import COOKIE, SIGNED_IN, Access, Guard
 from postedit_workbench.web.worker import Worker
 
 _STATIC = Path(__file__).with_name("static")
-_STATUS = {InvalidInput: 400, NotFound: 404, Conflict: 409, Overloaded: 503, Unavailable: 503, Timeout: 504}
-_SIGNED_IN, _DRAIN = 30 * 24 * 3600, 3  # seconds
+_DRAIN = 20  # seconds for the calls in flight at a stop
+_KEEP_ALIVE = 75  # seconds; longer than clients and proxies keep a connection, so that none is closed under a request
 _DESCRIPTION = """Text is tagged: `<g1>…</g1>` is a pair, `<x2/>` a point and `<br3/>` a break, and `&`, `<` and `>` are
 escaped as in XML. Offsets count its code points. A server with a key wants `Authorization: Bearer KEY`."""
 
@@ -35,11 +34,15 @@ mimetypes.add_type("text/javascript", ".js")
 
 def application(store: Store, triton_url: str, pairs: list[str], access: Access) -> FastAPI:
     @contextlib.asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, api.Workbench]]:
-        async with AsyncClient(triton_url, retries=1) as client:
-            worker = Worker(store, client)
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:
+        async with (
+            AsyncClient(triton_url, retries=1) as patient,  # waits for room in a full queue
+            AsyncClient(triton_url, retries=0) as prompt,  # leaves that to the caller
+            transports.connect(triton_url) as triton,
+        ):
+            worker = Worker(store, patient)
             work = asyncio.create_task(worker.run())
-            yield {"workbench": api.Workbench(store, client, worker, pairs)}
+            yield {"workbench": api.Workbench(store, prompt, worker, pairs), "triton": triton}
             work.cancel()
             await asyncio.wait([work])
 
@@ -54,19 +57,33 @@ def application(store: Store, triton_url: str, pairs: list[str], access: Access)
         lifespan=lifespan,
     )
     app.include_router(api.router)
+    app.include_router(relay.router)
+    app.get("/health")(health)
     app.include_router(_pages(access), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=_STATIC))
     app.add_middleware(Guard, access)
-    for kind in (Error, RequestValidationError, sqlite3.OperationalError):
-        app.add_exception_handler(kind, _explain)
+    for kind in refusals.EXPLAINED:
+        app.add_exception_handler(kind, refusals.explain)
     return app
+
+
+async def health() -> dict[str, str]:
+    """Whether the workbench runs, with or without its models. It needs no key."""
+    return {"status": "ok"}
 
 
 @contextlib.contextmanager
 def served(app: FastAPI, listener: socket.socket) -> Iterator[None]:
     """On a thread of its own. The log holds no request, since those name documents."""
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)  # asyncio does so only on sockets of its own
-    config = uvicorn.Config(app, ws="none", access_log=False, log_level="error", timeout_graceful_shutdown=_DRAIN)
+    config = uvicorn.Config(
+        app,
+        ws="none",
+        access_log=False,
+        log_level="error",
+        timeout_keep_alive=_KEEP_ALIVE,
+        timeout_graceful_shutdown=_DRAIN,
+    )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), name="workbench", daemon=True)
     thread.start()
@@ -99,17 +116,8 @@ def _pages(access: Access) -> APIRouter:
         if not access.accepts(key.strip()):
             return RedirectResponse("/login#wrong", 303)
         response, secure = RedirectResponse("/", 303), request.headers.get("origin", "").startswith("https:")
-        response.set_cookie(COOKIE, access.token, _SIGNED_IN, secure=secure, httponly=True, samesite="lax")
+        token = access.token(int(time.time()) + SIGNED_IN)
+        response.set_cookie(COOKIE, token, SIGNED_IN, secure=secure, httponly=True, samesite="lax")
         return response
 
     return pages
-
-
-async def _explain(_: Request, error: Exception) -> Response:
-    if isinstance(error, RequestValidationError):
-        first = error.errors()[0]
-        return refusal(422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}")
-    if isinstance(error, sqlite3.OperationalError):
-        return refusal(507, f"the store cannot be written: {error}")
-    status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 502)
-    return refusal(status, str(error), {"Retry-After": "2"} if status == 503 else None)

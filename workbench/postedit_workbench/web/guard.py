@@ -3,21 +3,26 @@
 import hmac
 import ipaddress
 import re
+import time
 from dataclasses import dataclass
 
 from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from postedit import InvalidInput
 from postedit_workbench.documents import MAX_FILE
+from postedit_workbench.web.refusals import explain
 
 COOKIE, MIN_KEY = "postedit", 16
 MAX_BODY = 4 * 10**6  # bytes, of all but an upload
+SIGNED_IN = 30 * 24 * 3600  # seconds
 
 _ENVELOPE = 10**4  # bytes of a form around its file
-_PUBLIC = {"/login", "/static/style.css", "/static/icon.svg"}
+_CALLS = ("/api/", "/v2/")  # how a path begins that is no page's
+_PUBLIC = {"/login", "/static/style.css", "/static/icon.svg", "/health"}
+_UPLOADS = {"/api/documents"}
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -44,11 +49,6 @@ class Access:
         if self.key is not None and not re.fullmatch(rf"[!-~]{{{MIN_KEY},}}", self.key):
             raise InvalidInput(f"the API key must be {MIN_KEY} or more ASCII characters, with no space")
 
-    @property
-    def token(self) -> str:
-        """What a browser keeps in the key's place."""
-        return hmac.new((self.key or "").encode(), b"browser", "sha256").hexdigest()
-
     def answers_to(self, host: str) -> bool:
         """A stranger can point a name of their own at this machine, but not an address."""
         if not (match := _HOST.fullmatch(host.lower())):
@@ -60,6 +60,14 @@ class Access:
 
     def accepts(self, key: str) -> bool:
         return self.key is None or _same(key, self.key)
+
+    def token(self, expiry: int) -> str:
+        """What a browser keeps in the key's place, until that time or until the key changes."""
+        return f"{expiry}.{hmac.new((self.key or '').encode(), b'browser %d' % expiry, 'sha256').hexdigest()}"
+
+    def honours(self, token: str) -> bool:
+        match = re.match(r"[0-9]{1,12}", token)
+        return match is not None and time.time() < int(match[0]) and _same(token, self.token(int(match[0])))
 
 
 class Guard:
@@ -73,32 +81,54 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS | {"Cache-Control": caching})
             await send(message)
 
-        refusal = None if scope["type"] == "lifespan" else self._refusal(HTTPConnection(scope))
-        await (refusal or self._app)(scope, receive, send_guarded)
+        app = self._app
+        if scope["type"] != "lifespan":
+            request = HTTPConnection(scope)
+            try:
+                self._check_site(request)
+                self._check_key(request)
+                receive = _limited(request, receive)
+            except HTTPException as error:
+                app = await explain(request, error)
+        await app(scope, receive, send_guarded)
 
-    def _refusal(self, request: HTTPConnection) -> Response | None:
+    def _check_site(self, request: HTTPConnection) -> None:
         headers, path = request.headers, request.scope["path"]
         if not self._access.answers_to(host := headers.get("host", "")):
-            return refusal(403, "the Host header does not name this server; --allow-host adds a name")
-        foreign = path.startswith("/api/") and headers.get("sec-fetch-site") in ("cross-site", "same-site")
+            raise HTTPException(403, "the Host header does not name this server; --allow-host adds a name")
+        foreign = path.startswith(_CALLS) and headers.get("sec-fetch-site") in ("cross-site", "same-site")
         if foreign or headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
-            return refusal(403, "requests from other sites are refused")
-        scheme, _, key = headers.get("authorization", "").partition(" ")
+            raise HTTPException(403, "requests from other sites are refused")
+
+    def _check_key(self, request: HTTPConnection) -> None:
+        path, (scheme, _, key) = request.scope["path"], request.headers.get("authorization", "").partition(" ")
         known = self._access.accepts(key if scheme.lower() == "bearer" else "")
-        if not (known or path in _PUBLIC or _same(request.cookies.get(COOKIE, ""), self._access.token)):
-            if path.startswith("/api/"):
-                return refusal(401, "the API key is missing or wrong", {"WWW-Authenticate": "Bearer"})
-            return RedirectResponse("/login", 303)
-        if "transfer-encoding" in headers:
-            return refusal(411, "a request must give its Content-Length")
-        limit, size = MAX_FILE if path == "/api/documents" else MAX_BODY, int(headers.get("content-length", 0))
+        if known or path in _PUBLIC or self._access.honours(request.cookies.get(COOKIE, "")):
+            return
+        if path.startswith(_CALLS):
+            raise HTTPException(
+                401, "the API key (POSTEDIT_API_KEY) is missing or wrong", {"WWW-Authenticate": "Bearer"}
+            )
+        raise HTTPException(303, "sign in first", {"Location": "/login"})
+
+
+def _limited(request: HTTPConnection, receive: Receive) -> Receive:
+    """Refuses a body by the length that it declares, or else as it arrives."""
+    limit, arrived = MAX_FILE if request.scope["path"] in _UPLOADS else MAX_BODY, 0
+
+    def check(size: int, unit: str) -> None:
         if size > limit + _ENVELOPE:
-            return refusal(413, f"the request has {size:,} bytes; the limit is {limit // 10**6} MB")
-        return None
+            raise HTTPException(413, f"the request has {size:,} {unit}; the limit is {limit // 10**6} MB")
 
+    async def receive_counted() -> Message:
+        nonlocal arrived
+        message = await receive()
+        arrived += len(message.get("body", b""))
+        check(arrived, "bytes or more")
+        return message
 
-def refusal(status: int, detail: str, headers: dict[str, str] | None = None) -> Response:
-    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status, headers)
+    check(int(request.headers.get("content-length", 0)), "bytes")
+    return receive_counted
 
 
 def _same(given: str, secret: str) -> bool:
