@@ -14,9 +14,7 @@ lint: dev
 	$(BIN)/mypy && $(BIN)/lint-imports --no-cache
 
 bench: dev
-	$(BIN)/python -m loadtest.bench_translate --data $(DATA) $(ARGS)
-	for job in beam suggest refine context documents; do $(BIN)/python -m loadtest.bench_$$job --data $(DATA) || exit; done
-	$(BIN)/python -m loadtest.bench_workbench
+	$(BIN)/python -m loadtest.bench --data $(DATA) $(ARGS)
 
 loadtest: dev
 	$(BIN)/python -m loadtest.run $(ARGS)

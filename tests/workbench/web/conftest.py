@@ -3,7 +3,7 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from loadtest.bench_workbench import chromium, chromium_path
+from loadtest.bench.page import chromium, chromium_path
 from tests.workbench.web.driving import Translator
 from tests.workbench.web.serving import KEY, PATIENCE, Workbench
 

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 from playwright.sync_api import expect
 
-from loadtest.bench_workbench import long_document
+from loadtest.bench.page import long_document
 from postedit_workbench.store import Store
 from tests.workbench.web.serving import Workbench, bilingual, until
 

@@ -1,5 +1,7 @@
 """Word alignment: the alignment error rate of Och and Ney (2003)."""
 
+from collections.abc import Sequence
+
 from postedit import SURE, Client, Link
 from postedit_ensemble.text.words import Span
 from postedit_export.corpora.alignments import Gold
@@ -8,9 +10,15 @@ from postedit_export.corpora.mlqe import detokenize
 
 def evaluate(client: Client, items: list[Gold]) -> dict[str, str]:
     """The model is sent natural text, and a token is linked if a word that overlaps it is."""
-    sources, targets = [detokenize(item.source) for item in items], [detokenize(item.target) for item in items]
-    results = client.align([text for text, _ in sources], [text for text, _ in targets])
-    found = [on_tokens(links, s[1], t[1]) for links, s, t in zip(results, sources, targets, strict=True)]
+    sources, targets = [detokenize(item.source)[0] for item in items], [detokenize(item.target)[0] for item in items]
+    return figures(client.align(sources, targets), items)
+
+
+def figures(results: Sequence[list[Link]], items: list[Gold]) -> dict[str, str]:
+    found = [
+        on_tokens(links, detokenize(item.source)[1], detokenize(item.target)[1])
+        for links, item in zip(results, items, strict=True)
+    ]
     sure = sum(len(own & item.sure) for own, item in zip(found, items, strict=True))
     possible = sum(len(own & item.possible) for own, item in zip(found, items, strict=True))
     ours, theirs = sum(map(len, found)), sum(len(item.sure) for item in items)

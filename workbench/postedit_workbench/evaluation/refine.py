@@ -26,7 +26,11 @@ def triplets(client: Client, data: Path, name: str, every: int = 1) -> list[Trip
         pairs = parallel.read_evaluation(data, name)[::every]
         drafts = client.translate([source for source, _ in pairs], estimate=False)
         return [(source, draft.text, reference) for (source, reference), draft in zip(pairs, drafts, strict=True)]
-    files = (next((data / "post-edits" / name).glob(f"*.{kind}")) for kind in ("src", "mt", "pe"))
+    return ape_triplets(data, every)
+
+
+def ape_triplets(data: Path, every: int = 1) -> list[Triplet]:
+    files = (next((data / "post-edits" / APE_SET).glob(f"*.{kind}")) for kind in ("src", "mt", "pe"))
     columns = [file.read_text(encoding="utf-8").removesuffix("\n").split("\n")[-_APE_TRIPLETS::every] for file in files]
     return list(zip(*([mlqe.detokenize(line.split())[0] for line in column] for column in columns), strict=True))
 
