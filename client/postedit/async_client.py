@@ -57,13 +57,21 @@ class RefineOptions(GlossaryOptions, total=False):
 
 
 class AsyncClient:
-    """`url` is HOST:PORT for gRPC, or http://HOST:PORT. `timeout` bounds each request that a call makes."""
+    """`url` is HOST:PORT for Triton's gRPC, or the http:// or https:// address of Triton or a workbench.
+
+    `api_key` is the workbench's, by default from POSTEDIT_API_KEY. `timeout` bounds each request that a call makes.
+    """
 
     def __init__(
-        self, url: str = wire.DEFAULT_URL, *, timeout: float = DEFAULT_TIMEOUT, retries: int = DEFAULT_RETRIES
+        self,
+        url: str = wire.DEFAULT_URL,
+        *,
+        api_key: str | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+        retries: int = DEFAULT_RETRIES,
     ) -> None:
-        self._url, self._timeout, self._retries = url, _seconds(timeout), retries
-        self._transport: transports.Grpc | transports.Http | None = None
+        self._url, self._api_key, self._timeout, self._retries = url, api_key, _seconds(timeout), retries
+        self._transport: transports.Transport | None = None
 
     async def __aenter__(self) -> Self:
         return self
@@ -233,7 +241,7 @@ class AsyncClient:
     ) -> list[bytes]:
         """No request changes anything on the server, so sending one again is always safe."""
         clock = asyncio.get_running_loop().time
-        self._transport = transport = self._transport or transports.connect(self._url)
+        self._transport = transport = self._transport or transports.connect(self._url, self._api_key)
         for attempt in itertools.count():
             # Triton cannot cancel a step that is running, so the deadline travels with the request.
             parameters = msgspec.to_builtins(options) | {"timeout_ms": max(1, int(1000 * (deadline - clock())))}

@@ -28,9 +28,14 @@ class Client:
     """`AsyncClient` on an event loop of its own. Any number of threads may share it."""
 
     def __init__(
-        self, url: str = DEFAULT_URL, *, timeout: float = DEFAULT_TIMEOUT, retries: int = DEFAULT_RETRIES
+        self,
+        url: str = DEFAULT_URL,
+        *,
+        api_key: str | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+        retries: int = DEFAULT_RETRIES,
     ) -> None:
-        self._client = AsyncClient(url, timeout=timeout, retries=retries)
+        self._client = AsyncClient(url, api_key=api_key, timeout=timeout, retries=retries)
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="postedit", daemon=True)
         self._thread.start()
