@@ -16,6 +16,7 @@ from postedit_ensemble.search.beam import Beam, Options
 from postedit_ensemble.search.decoder import Decoder, Sentence
 from postedit_ensemble.search.engine import Engine
 from postedit_ensemble.search.network import Network
+from postedit_ensemble.search.states import Trace
 from postedit_export.graphs import t5
 
 END, A, B, C = range(4)
@@ -144,3 +145,24 @@ def test_an_interactive_search_waits_for_no_bulk_work_and_has_the_higher_priorit
         bulk.search.may_go_on.set()
         assert bulk.result.result(60) == answer
     assert interactive.search.niceness == os.nice(0) < bulk.search.niceness
+
+
+@pytest.mark.parametrize("noise", [0, 0.05, 1])
+def test_guesses_save_steps_and_change_no_token_and_no_state(network, tmp_path, monkeypatch, noise):
+    t5.export(tiny.t5(tmp_path / "base"), None, tmp_path / "int8")
+    guesser = Network(tmp_path / "int8")
+    embedding = guesser._tables["embedding"]
+    embedding += np.random.default_rng(0).normal(0, noise * embedding.std(), embedding.shape)
+    monkeypatch.setattr("postedit_ensemble.search.guesser._WORTH_MORE", 0)
+    runs = []
+    for network.guesser in (guesser, None):
+        with contextlib.closing(Engine(network, 1)) as engine:
+            found = []
+            for seed in range(8):
+                own = Job(job(seed).source, Beam(1, 1 + 4 * seed, 1), math.inf, trace=Trace())
+                engine.submit([own])
+                tokens = own.result.result().tokens
+                found.append((tokens, own.trace.take(tokens).target.tolist()))
+        runs.append((found, engine.steps))
+    assert runs[0][0] == runs[1][0]
+    assert noise == 1 or runs[0][1] < runs[1][1] / 2

@@ -1,5 +1,6 @@
 """The searches that one thread steps together."""
 
+from collections.abc import Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,9 +10,10 @@ import numpy as np
 
 from postedit_ensemble.arrays import Floats
 from postedit_ensemble.search import kernels
-from postedit_ensemble.search.beam import Options, Search
+from postedit_ensemble.search.beam import Beam, Options, Search
 from postedit_ensemble.search.decoder import Decoder, Seat, Sentence
 from postedit_ensemble.search.forced import Forced
+from postedit_ensemble.search.guesser import Guesser
 from postedit_ensemble.search.layers import POSITIONS
 from postedit_ensemble.search.network import Marks, Network
 from postedit_ensemble.search.states import Trace
@@ -41,8 +43,8 @@ type AnyJob = Job[Any]
 
 
 class Batch:
-    def __init__(self, network: Network) -> None:
-        self._decoder = Decoder(network)
+    def __init__(self, network: Network, guesser: Network | None = None) -> None:
+        self._decoder, self._guesser = Decoder(network), guesser and Guesser(guesser)
         self._start = network.shape.start
         self._shortlist = network.shortlist.tolist()
         self._columns = {token: column for column, token in enumerate(self._shortlist)}
@@ -77,6 +79,11 @@ class Batch:
 
     def step(self) -> int:
         """Gives every search its next token, and returns how many rows that took."""
+        if self._guesser and len(self.seats) == 1:
+            ((job, seat),) = self.seats.items()
+            if isinstance(job.search, Beam) and job.search.width == 1:
+                self._check(job, seat, self._guesser.guess(seat.sentence, job.search.live[0].tokens))
+                return 1
         rows, tokens, places, breadths, counts = [], [], [], [], []
         wanted, traced, fed = list[int](), [], 0
         for job, seat in self.seats.items():
@@ -101,10 +108,22 @@ class Batch:
         self._advance(logits, breadths, counts)
         return len(rows)
 
+    def _check(self, job: AnyJob, seat: Seat, guesses: list[int]) -> None:
+        """Takes a greedy search on for as long as it writes what was guessed, and one token more."""
+        search, written = job.search, job.search.live[0].tokens
+        logits, tapped = self._decoder.feed(seat.rows, [search.turn(self._start).tokens[0] + guesses])
+        ranked, totals = _ranked(logits, [search.breadth] * len(logits))
+        for row, best in enumerate(ranked):
+            before = (*written, *guesses[:row])
+            if not search.live or search.live[0].tokens != before:
+                break
+            if job.trace:
+                job.trace.after[before] = tapped[row : row + 1].copy()
+            search.advance(Options([self._named(seat, *best)], partial(self._score, seat, logits, totals, row)))
+            self._decoder.cut(seat, len(before) + 1)
+
     def _advance(self, logits: Floats, breadths: list[int], counts: list[int]) -> None:
-        columns, totals = kernels.rank(logits, np.array(breadths))
-        scores = np.take_along_axis(logits, columns, axis=1) - totals[:, None]
-        ranked = zip(columns.tolist(), scores.tolist(), breadths, strict=True)
+        ranked, totals = _ranked(logits, breadths)
         first = 0
         for (job, seat), count in zip(self.seats.items(), counts, strict=True):
             best = [self._named(seat, *next(ranked)) for _ in range(count)]
@@ -124,3 +143,10 @@ class Batch:
     def _score(self, seat: Seat, logits: Floats, totals: Floats, first: int, row: int, token: int) -> float:
         column = len(self._shortlist) + seat.tokens.index(token) if token in seat.tokens else self._columns.get(token)
         return _UNSCORED if column is None else float(logits[first + row, column] - totals[first + row])
+
+
+def _ranked(logits: Floats, breadths: list[int]) -> tuple[Iterator[tuple[list[int], list[float], int]], Floats]:
+    """Each row's best columns, their log-probabilities and how many count; and what makes its logits such."""
+    columns, totals = kernels.rank(logits, np.array(breadths))
+    scores = np.take_along_axis(logits, columns, axis=1) - totals[:, None]
+    return zip(columns.tolist(), scores.tolist(), breadths, strict=True), totals

@@ -49,7 +49,7 @@ class _Lane:
         self._changed = threading.Condition()
         self._closing, self._bulk = False, bulk
         self.steps = self.rows = 0  # in all, so far
-        self._batches = [Batch(network) for _ in range(threads)]
+        self._batches = [Batch(network, None if bulk else network.guesser) for _ in range(threads)]
         self._threads = [threading.Thread(target=self._work, args=[batch], daemon=True) for batch in self._batches]
         for thread in self._threads:
             thread.start()

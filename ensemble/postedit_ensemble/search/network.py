@@ -1,5 +1,6 @@
 """An exported encoder-decoder. The refiner has a second encoder, for a marked hypothesis, and a second attention."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +11,19 @@ from postedit_ensemble.search.kernels import Quantized
 from postedit_ensemble.search.layers import Cells, Layers, Reading, View
 
 
+GUESSER_FOLDER = "guesser"
+
+
 class Marks(NamedTuple):
     tokens: list[int]
     marks: list[int]  # of each token
 
 
 class Network(Layers):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.guesser = Network(folder / GUESSER_FOLDER) if (folder / GUESSER_FOLDER).exists() else None
+
     def encode(self, sources: list[list[int]]) -> list[Floats]:
         """The encoder's last states of each."""
         return self._encode("encoder", self._embedded(np.concatenate(sources)), [len(ids) for ids in sources])
