@@ -5,9 +5,20 @@ import itertools
 import json
 import random
 
+import numpy as np
 import sentencepiece
 import torch
-from transformers import MarianConfig, MarianMTModel, T5Config, T5ForConditionalGeneration
+from safetensors.numpy import save_file
+from transformers import (
+    MarianConfig,
+    MarianMTModel,
+    T5Config,
+    T5ForConditionalGeneration,
+    XLMRobertaConfig,
+    XLMRobertaForMaskedLM,
+)
+
+from postedit_export.graphs.infiller import HEADS
 
 _WHO = ["The new manager", "Our neighbour", "A tired student", "The city council", "Nobody in the office", "She"]
 _DID = ["repaired", "forgot to mention", "will soon replace", "has never liked", "carefully described", "sold"]
@@ -25,15 +36,34 @@ def sentences(count):
     return random.Random(0).sample(every, count)
 
 
-def t5(folder):
+def t5(folder, loudness=1):
+    """`loudness` multiplies all that is added to the residual stream."""
     torch.manual_seed(0)
     config = T5Config(vocab_size=90, d_model=128, d_ff=256, num_layers=2, num_heads=2, decoder_start_token_id=0)
     model = T5ForConditionalGeneration(config)
     for name, parameter in model.named_parameters():
         if "relative_attention_bias" in name or "layer_norm" in name:
             parameter.data += torch.randn_like(parameter) * (0.2 if "layer_norm" in name else 2)
+        if name.endswith((".o.weight", ".wo.weight")):
+            parameter.data *= loudness
     model.save_pretrained(folder)
     return folder
+
+
+def dual_adapter(path):
+    """Makes a dual encoder of `t5`, with only some of its tokens in the output layer."""
+    return _adapter(path, marks=(6, 128), gates=(2, 128), nearness=(2, 2, 9))
+
+
+def xlmr(folder):
+    """With an adapter of the heads of QE and suggestion. It has the real width, whose outlying channels are damped."""
+    torch.manual_seed(0)
+    sizes = {"vocab_size": 90, "num_hidden_layers": 2, "intermediate_size": 128, "max_position_embeddings": 514}
+    model = XLMRobertaForMaskedLM(XLMRobertaConfig(initializer_range=0.04, **sizes))
+    _unsettle(model)
+    model.save_pretrained(folder)
+    heads = {"heads.weight": (4, 768), "heads.bias": (4,)} | dict.fromkeys(HEADS, (1,))
+    return folder, _adapter(folder / "adapter.safetensors", **heads)
 
 
 def marian(folder, activation="swish"):
@@ -65,8 +95,19 @@ def marian(folder, activation="swish"):
         **{f"{side}_{name}": value for side in ("encoder", "decoder") for name, value in sides.items()},
     )
     model = MarianMTModel(config)
-    for name, tensor in model.state_dict().items():
-        if name.endswith("bias") or "layer_norm" in name:
-            tensor += torch.randn_like(tensor) * 0.1
+    _unsettle(model)
     model.save_pretrained(folder)
     return folder
+
+
+def _unsettle(model):
+    for name, tensor in model.state_dict().items():
+        if name.endswith("bias") or "layer_norm" in name or "LayerNorm" in name:
+            tensor += torch.randn_like(tensor) * 0.1
+
+
+def _adapter(path, **shapes):
+    rng = np.random.default_rng(0)
+    tensors = {name: rng.normal(size=shape).astype(np.float16) for name, shape in shapes.items()}
+    save_file(tensors | {"shortlist": np.arange(1, 60, dtype=np.int32)}, path)
+    return path

@@ -10,22 +10,41 @@ from rich.console import Console
 from rich.progress import track
 from safetensors.numpy import load_file
 
+from postedit_ensemble.cuda.device import Device
 from postedit_ensemble.qe.blend import HEADS, Blend
 from postedit_ensemble.steps import ape, infill, qe, refine
 from postedit_ensemble.suggest.pieces import LOWER_FILE, PIECES_FILE
 from postedit_export import builds, translators
 from postedit_export.bases import T5, XLMR, XLMR_PIECES
-from postedit_export.graphs import infiller, t5, xlmr
+from postedit_export.graphs import half_estimator, infiller, t5, xlmr
+from postedit_export.graphs.half_network import HalfWriter
+from postedit_export.graphs.network import NetworkWriter
 from postedit_export.t5_tokens import t5_tokenizer
 
 _PACKAGE = Path(__file__).parent
 _TEMPLATE = _PACKAGE / "model_repository"
 _REFINER = T5["t5-small"]
+_WRITERS: dict[Device, type[NetworkWriter]] = {"cpu": NetworkWriter, "cuda": HalfWriter}
+_ONE_PASS_MODEL = """\
+from postedit_ensemble.cuda.sessions import OnePass
+from postedit_ensemble.triton import StepModel
 
 
-def build(mt_models: list[str], adapters: Path | None = None, before_work: Callable[[], None] = lambda: None) -> Path:
+class TritonPythonModel(StepModel):
+    def load(self, folder):
+        graph = OnePass(folder / "1/model.onnx")
+        return lambda inputs, _: graph.run(inputs)
+"""
+
+
+def build(
+    mt_models: list[str],
+    adapters: Path | None = None,
+    before_work: Callable[[], None] = lambda: None,
+    device: Device = "cpu",
+) -> Path:
     """The folder to give Triton as --model-repository. `before_work` runs only if it has to be built."""
-    models = translators.resolve(mt_models, adapters)
+    models, kind = translators.resolve(mt_models, adapters), _WRITERS[device]
     others = {"qe": (XLMR, _export_qe), "suggest": (XLMR, _export_infill), "refine": (_REFINER, _export_refiner)}
     others["ape"] = XLMR, _export_ape
     files = {name: translators.adapter_file(name, adapters) for name in others}
@@ -43,41 +62,49 @@ def build(mt_models: list[str], adapters: Path | None = None, before_work: Calla
             shutil.copyfile(path, copy)
         for base in {XLMR, _REFINER, *(model.base for model in models if isinstance(model, translators.T5))}:
             base.fetch()  # with the hub's own progress bars, before ours
-        jobs = [partial(translators.export, model, root / "mt/1" / model.pair) for model in models]
-        jobs += [partial(export, files[name], root) for name, (_, export) in others.items()]
+        jobs = [partial(translators.export, model, root / "mt/1" / model.pair, kind) for model in models]
+        jobs += [partial(export, files[name], root, kind) for name, (_, export) in others.items()]
         for job in track(jobs, "Exporting models", console=Console(stderr=True)):
             job()
 
     heads = [path for model in models for path in model.heads.values()]
-    key = builds.digest([*revisions, *heads, translators.qe_translator().revision, *template, *code])
+    key = builds.digest([device, *revisions, *heads, translators.qe_translator().revision, *template, *code])
     return builds.built(f"repository-{key}", write) / "models"
 
 
-def _export_qe(adapter: Path, root: Path) -> None:
+def _export_qe(adapter: Path, root: Path, kind: type[NetworkWriter]) -> None:
     base = XLMR.fetch()
-    xlmr.export(base, adapter, root / "qe_encoder/1/model.onnx")
+    (_export_half_encoder if kind is HalfWriter else xlmr.export)(base, adapter, root / "qe_encoder/1/model.onnx")
     shutil.copyfile(base / "tokenizer.json", root / qe.TOKENIZER_FILE)
-    translators.qe_translator().export(root / qe.TRANSLATOR_FOLDER)
+    translators.qe_translator().export(root / qe.TRANSLATOR_FOLDER, kind)
     weights = load_file(adapter)
     (root / qe.BLEND_FILE).write_bytes(msgspec.json.encode(Blend([weights[head].tolist() for head in HEADS])))
     (root / qe.REVISION_FILE).write_text(XLMR.revision_with(adapter), encoding="utf-8")
 
 
-def _export_infill(adapter: Path, root: Path) -> None:
-    infiller.export(XLMR.fetch(), adapter, root / infill.MODEL_FOLDER)
+def _export_half_encoder(base: Path, adapter: Path, path: Path) -> None:
+    """As a Python model, so that on NVIDIA's image too it is our code that sets up TensorRT."""
+    half_estimator.export(base, adapter, path)
+    config = path.parents[1] / "config.pbtxt"
+    config.write_text(config.read_text(encoding="utf-8").replace('"onnxruntime"', '"python"'), encoding="utf-8")
+    path.with_suffix(".py").write_text(_ONE_PASS_MODEL, encoding="utf-8")
+
+
+def _export_infill(adapter: Path, root: Path, kind: type[NetworkWriter]) -> None:
+    infiller.export(XLMR.fetch(), adapter, root / infill.MODEL_FOLDER, kind)
     shutil.copyfile(XLMR.file(XLMR_PIECES), root / PIECES_FILE)
     (root / LOWER_FILE).write_bytes(bytes(load_file(adapter)["usually_lower"].tolist()))
     (root / infill.REVISION_FILE).write_text(XLMR.revision_with(adapter), encoding="utf-8")
 
 
-def _export_ape(adapter: Path, root: Path) -> None:
-    infiller.export(XLMR.fetch(), None, root / ape.ENCODER_FOLDER)
+def _export_ape(adapter: Path, root: Path, kind: type[NetworkWriter]) -> None:
+    infiller.export(XLMR.fetch(), None, root / ape.ENCODER_FOLDER, kind)
     shutil.copyfile(adapter, root / ape.TAGGER_FILE)
     (root / ape.REVISION_FILE).write_text(XLMR.revision_with(adapter), encoding="utf-8")
 
 
-def _export_refiner(adapter: Path, root: Path) -> None:
+def _export_refiner(adapter: Path, root: Path, kind: type[NetworkWriter]) -> None:
     base = _REFINER.fetch()
-    t5.export(base, adapter, root / refine.MODEL_FOLDER)
+    t5.export(base, adapter, root / refine.MODEL_FOLDER, kind)
     t5_tokenizer(base).save(str(root / refine.TOKENIZER_FILE))
     (root / refine.REVISION_FILE).write_text(_REFINER.revision_with(adapter), encoding="utf-8")

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tempfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from postedit_ensemble.mt.vocabulary import CARD_FILE, NONE, SOURCE_SPM, TARGET_
 from postedit_export import bases, builds
 from postedit_export.graphs import marian, t5
 from postedit_export.graphs.aligner import export_best_head
+from postedit_export.graphs.network import NetworkWriter
 from postedit_export.t5_tokens import t5_tokenizer
 from postedit_export.weights import ADAPTERS, WEIGHT_FILES
 
@@ -37,9 +39,9 @@ class T5:
     def revision(self) -> str:
         return self.base.revision_with(self.adapter)
 
-    def export(self, folder: Path) -> None:
+    def export(self, folder: Path, kind: type[NetworkWriter] = NetworkWriter) -> None:
         base = self.base.fetch()
-        t5.export(base, self.adapter, folder)
+        t5.export(base, self.adapter, folder, kind)
         tokenizer = t5_tokenizer(base, extended=bool(self.adapter))
         tokenizer.save(str(folder / TOKENIZER_FILE))
         tasks = {
@@ -65,9 +67,9 @@ class Marian:
     def pair(self) -> str:
         return f"{self.source_lang}-{self.target_lang}"
 
-    def export(self, folder: Path) -> None:
+    def export(self, folder: Path, kind: type[NetworkWriter] = NetworkWriter) -> None:
         ids = json.loads((self.base / "vocab.json").read_text(encoding="utf-8"))
-        marian.export(self.base, folder, ids["<unk>"])
+        marian.export(self.base, folder, ids["<unk>"], kind)
         for name in (SOURCE_SPM, TARGET_SPM):
             shutil.copyfile(self.base / name, folder / name)
         # A model with several target languages is told which one by its first token.
@@ -82,16 +84,20 @@ class Marian:
         )
 
 
-def export(model: T5 | Marian, folder: Path) -> None:
+def export(model: T5 | Marian, folder: Path, kind: type[NetworkWriter] = NetworkWriter) -> None:
     """With its heads, for the mt step."""
-    model.export(folder)
+    model.export(folder, kind)
     revisions = {"mt": model.revision, "context": NONE} | {
         job: builds.digest([own])[:8] for job, own in model.heads.items()
     }
     for job, path in model.heads.items():
         shutil.copyfile(path, folder / _HEAD_FILES[job])
     if "align" not in revisions:
-        revisions["align"] = export_best_head(folder)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            int8 = folder if kind is NetworkWriter else Path(scratch)  # so that an export needs no GPU
+            if int8 != folder:
+                model.export(int8)
+            revisions["align"] = export_best_head(int8, folder)
     _write_card(folder, replace(Vocabulary(folder).card, revisions=revisions))
 
 

@@ -10,6 +10,7 @@ import torch
 from transformers import MarianMTModel, MarianTokenizer
 
 import tiny
+from parity import forced
 from postedit_ensemble.mt import prompts
 from postedit_ensemble.mt.vocabulary import Vocabulary
 from postedit_ensemble.qe.pairs import PairTokenizer
@@ -44,18 +45,6 @@ PAIRS = [
     ("Kubernetes restarts the crashed sidecar.", "Kubernetes startet das abgestürzte Sidecar neu."),
     ("It was a long day and the night was short. " * 14, "Es war ein langer Tag und die Nacht war kurz. " * 14),
 ]
-
-
-def forced(network, model, source, target):
-    """Both sides' log-probabilities after each token of the target, over the tokens that ours scores."""
-    decoder, fed = Decoder(network), [network.shape.start, *target]
-    seat = decoder.seat(Sentence(source, 1, len(fed)))
-    decoder.encode([seat])
-    tokens = [*network.shortlist, *seat.tokens]
-    ours = torch.from_numpy(decoder.feed(seat.rows, [fed])[0][:, : len(tokens)])
-    with torch.no_grad():
-        theirs = model(torch.tensor([source]), decoder_input_ids=torch.tensor([fed])).logits[0][:, tokens]
-    return ours.log_softmax(1), theirs.log_softmax(1)
 
 
 def divergence(ours, theirs):

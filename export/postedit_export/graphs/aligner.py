@@ -26,9 +26,9 @@ _PROBES = (
 )
 
 
-def export_best_head(folder: Path) -> str:
-    """Writes and names the one that, in a few of the model's drafts, finds the names and leaves least out."""
-    translator = Translator(folder, 1)
+def export_best_head(int8: Path, folder: Path) -> str:
+    """Writes and names the one that, in a few of the int8 model's drafts, finds the names and leaves least out."""
+    translator = Translator(int8, 1)
     vocabulary, shape = translator.vocabulary, translator.network.shape
     sources = [vocabulary.prompted(source) for source in _PROBES]
     jobs = [Job(ids, Beam(1, longest_target(len(ids)), shape.end), math.inf, trace=Trace()) for ids in sources]

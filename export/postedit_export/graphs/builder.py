@@ -26,9 +26,11 @@ class Graph:
             ir_version=9,
         )
         self._graph = self._model.graph
+        self.inputs: dict[str, list[int | str]] = {}  # the shape of each
 
     def input(self, name: str, dtype: DTypeLike, shape: list[int | str]) -> str:
         self._graph.input.append(_described(name, dtype, shape))
+        self.inputs[name] = shape
         return name
 
     def constant(self, value: ArrayLike) -> str:
@@ -44,6 +46,12 @@ class Graph:
         self._graph.node.append(helper.make_node(operator, names, [output], domain=domain, **attributes))
         return output
 
+    def split(self, x: str, sizes: list[int]) -> list[str]:
+        """Along the last axis."""
+        first = self("Split", x, sizes, axis=-1)
+        self._graph.node[-1].output.extend(f"{first}.{part}" for part in range(1, len(sizes)))
+        return list(self._graph.node[-1].output)
+
     def quantize(self, x: str) -> tuple[str, str]:
         """Bytes, and a scale for each row: one for the whole batch would let a row depend on its neighbours."""
         top = self("ReduceMax", self("Abs", x), [-1])
@@ -56,12 +64,20 @@ class Graph:
         y = self("MatMulIntegerToFloat", x[0], values.T, x[1], scales, np.uint8(ZERO))
         return y if bias is None else self("Add", y, bias)
 
-    def save(self, path: Path, value: str, name: str, dtype: DTypeLike, shape: list[int | str]) -> None:
-        """Writes the graph with `value`, its last node's, as the one output."""
+    def output(self, value: str, name: str, dtype: DTypeLike, shape: list[int | str]) -> str:
+        """Makes `value`, the last node's, an output, which goes by that name from then on."""
         assert self._graph.node[-1].output[0] == value
         self._graph.node[-1].output[0] = name
         self._graph.output.append(_described(name, dtype, shape))
+        return name
+
+    def write(self, path: Path) -> None:
         onnx.save(self._model, path)
+
+    def save(self, path: Path, value: str, name: str, dtype: DTypeLike, shape: list[int | str]) -> None:
+        """Writes the graph with `value` as its one output."""
+        self.output(value, name, dtype, shape)
+        self.write(path)
 
 
 def _described(name: str, dtype: DTypeLike, shape: list[int | str]) -> onnx.ValueInfoProto:

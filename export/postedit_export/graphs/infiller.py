@@ -13,9 +13,24 @@ HEADS = ("hint", "selected", "growth", "length.weight", "length.bias", "gates.we
 _EXTRA_COLUMNS = 192
 
 
-def export(base: Path, adapter: Path | None, folder: Path) -> None:
+def export(base: Path, adapter: Path | None, folder: Path, kind: type[NetworkWriter] = NetworkWriter) -> None:
     weights = Weights(base, adapter)
     shortlist = Weights(base, adapter or ADAPTERS / "suggest.safetensors").adapter["shortlist"].tolist()
+    writer = described(base, weights, folder, kind)
+    # What all pieces share would take up their int8 range. Softmax ignores it, and the positions add it back.
+    table = weights["roberta.embeddings.word_embeddings.weight"]
+    table -= (shared := table[shortlist].mean(axis=0))
+    gain, shift = weights.affine("lm_head.layer_norm")
+    bias = weights["lm_head.bias"] + table @ shift
+    writer.norm("head", gain)
+    heads = HEADS if adapter else ()
+    writer.tables |= {name: weights[name] for name in (*heads, "lm_head.dense.weight", "lm_head.dense.bias")}
+    writer.tables |= {"positions": xlmr.positions(weights) + shared, "shared": shared, "extras.bias": bias}
+    writer.finish(table, shortlist, bias)
+
+
+def described[Writer: NetworkWriter](base: Path, weights: Weights, folder: Path, kind: type[Writer]) -> Writer:
+    """A writer that has been told XLM-R's layers."""
     config = json.loads((base / "config.json").read_text(encoding="utf-8"))
     shape = Shape(
         heads=config["num_attention_heads"],
@@ -28,7 +43,7 @@ def export(base: Path, adapter: Path | None, folder: Path) -> None:
         end=END,
         extra_columns=_EXTRA_COLUMNS,
     )
-    writer = NetworkWriter(folder, shape)
+    writer = kind(folder, shape)
     writer.norm("encoder.embedding", *weights.affine("roberta.embeddings.LayerNorm"), xlmr.DAMPING)
     for layer in range(shape.encoder_layers):
         name, block = f"encoder.{layer}", f"roberta.encoder.layer.{layer}"
@@ -41,13 +56,4 @@ def export(base: Path, adapter: Path | None, folder: Path) -> None:
         writer.product(f"{name}.up", *xlmr.undamping(weights, f"{block}.intermediate.dense"))
         writer.product(f"{name}.down", *weights.affine(f"{block}.output.dense"))
         writer.norm(f"{name}.feed_forward", *weights.affine(f"{block}.output.LayerNorm"), xlmr.DAMPING)
-    # What all pieces share would take up their int8 range. Softmax ignores it, and the positions add it back.
-    table = weights["roberta.embeddings.word_embeddings.weight"]
-    table -= (shared := table[shortlist].mean(axis=0))
-    gain, shift = weights.affine("lm_head.layer_norm")
-    bias = weights["lm_head.bias"] + table @ shift
-    writer.norm("head", gain)
-    heads = HEADS if adapter else ()
-    writer.tables |= {name: weights[name] for name in (*heads, "lm_head.dense.weight", "lm_head.dense.bias")}
-    writer.tables |= {"positions": xlmr.positions(weights) + shared, "shared": shared, "extras.bias": bias}
-    writer.finish(table, shortlist, bias)
+    return writer

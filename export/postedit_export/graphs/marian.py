@@ -18,10 +18,10 @@ _PROJECTIONS = {
 }
 
 
-def export(base: Path, folder: Path, unknown: int) -> None:
+def export(base: Path, folder: Path, unknown: int, kind: type[NetworkWriter] = NetworkWriter) -> None:
     config = json.loads((base / "config.json").read_text(encoding="utf-8"))
     weights, shape, width = Weights(base), _shape(config), config["d_model"]
-    writer = NetworkWriter(folder, shape)
+    writer = kind(folder, shape)
     for side, layers in (("encoder", shape.encoder_layers), ("decoder", shape.decoder_layers)):
         for layer in range(layers):
             name, block = f"{side}.{layer}", f"model.{side}.layers.{layer}"

@@ -15,7 +15,7 @@ _END, _FIRST_TEXT_PIECE = 1, 3
 _FARTHEST = 128  # distances past this share the last bucket
 
 
-def export(base: Path, adapter: Path | None, folder: Path) -> None:
+def export(base: Path, adapter: Path | None, folder: Path, kind: type[NetworkWriter] = NetworkWriter) -> None:
     config = json.loads((base / "config.json").read_text(encoding="utf-8"))
     weights, layers = Weights(base, adapter), config["num_layers"]
     embedding = weights["shared.weight"]
@@ -31,7 +31,7 @@ def export(base: Path, adapter: Path | None, folder: Path) -> None:
         end=_END,
         extra_columns=128 if adapter else 0,
     )
-    writer = NetworkWriter(folder, shape)
+    writer = kind(folder, shape)
     output, spread = output_layer(embedding)
     _stack(writer, weights, "encoder", layers, 1)
     _stack(writer, weights, "decoder", layers, spread)

@@ -1,0 +1,1 @@
+"""The same models as whole half-precision graphs, for a GPU."""
