@@ -135,6 +135,8 @@ class Beam:
         taken: dict[int, int] = {}
         turns: list[tuple[bool, int, int, Hypothesis]] = []
         for hypothesis in going:
+            if len(turns) == self.width and not constraint.tokens:  # there is one level only
+                break
             if (progress := constraint.progress(hypothesis.tokens)) is not None:
                 taken[progress] = taken.get(progress, 0) + 1
                 turns.append((bool(turns), taken[progress], -progress, hypothesis))  # the very best stays

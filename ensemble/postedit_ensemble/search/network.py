@@ -10,7 +10,6 @@ from postedit_ensemble.search import kernels
 from postedit_ensemble.search.kernels import Quantized
 from postedit_ensemble.search.layers import Cells, Layers, Reading, View
 
-
 GUESSER_FOLDER = "guesser"
 
 
