@@ -10,7 +10,7 @@ from rapidfuzz.distance import Postfix, Prefix
 from postedit import batching
 from postedit_ensemble.ape.tagger import STATE
 from postedit_ensemble.arrays import Floats, Ints
-from postedit_ensemble.search.encoder import Encoder
+from postedit_ensemble.models import open_encoder
 from postedit_ensemble.suggest.pieces import END, MASK, START, Pieces
 from postedit_ensemble.text.words import word_spans
 
@@ -22,7 +22,7 @@ _AROUND = 12  # words on each side of one that is judged
 
 class Reader:
     def __init__(self, folder: Path, pieces: Pieces) -> None:
-        self._encoder, self._pieces = Encoder(folder), pieces
+        self._encoder, self._pieces = open_encoder(folder), pieces
 
     def read(self, texts: list[str]) -> list[Floats]:
         """[words, STATE] for each text: the mean state of each word's pieces."""

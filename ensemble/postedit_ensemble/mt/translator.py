@@ -10,6 +10,7 @@ from postedit.results import Problem, ProblemKind
 from postedit.wire import MAX_BEAM
 from postedit_ensemble import futures
 from postedit_ensemble.arrays import Floats
+from postedit_ensemble.models import open_network
 from postedit_ensemble.mt import checks
 from postedit_ensemble.mt.constraints import Repair
 from postedit_ensemble.mt.formality import missing_address
@@ -19,7 +20,6 @@ from postedit_ensemble.search.beam import Beam, Hypothesis, Nudged, Tokens
 from postedit_ensemble.search.engine import Engine
 from postedit_ensemble.search.forced import Forced
 from postedit_ensemble.search.layers import POSITIONS
-from postedit_ensemble.search.network import Network
 from postedit_ensemble.search.states import States, Trace
 from postedit_ensemble.text.clauses import halves, unfinished
 from postedit_ensemble.text.protect import MARKER
@@ -63,7 +63,7 @@ def longest_target(source_pieces: int) -> int:
 class Translator:
     def __init__(self, folder: Path, threads: int) -> None:
         self.vocabulary = Vocabulary(folder)
-        self.network = Network(folder)
+        self.network = open_network(folder)
         self.engine = Engine(self.network, threads)
 
     def translate(self, orders: list[Order], beam: int, deadline: float) -> list[Future[Draft]]:

@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 
 from postedit_ensemble import futures
 from postedit_ensemble.arrays import Floats
+from postedit_ensemble.models import open_network
 from postedit_ensemble.mt.vocabulary import TOKENIZER_FILE
 from postedit_ensemble.refine.template import END, Spelling
 from postedit_ensemble.refine.units import Unit, read
@@ -18,7 +19,6 @@ from postedit_ensemble.refine.windows import Window, windows
 from postedit_ensemble.search.batch import Job
 from postedit_ensemble.search.engine import Engine
 from postedit_ensemble.search.forced import Forced
-from postedit_ensemble.search.network import Network
 from postedit_ensemble.text.words import Span
 
 
@@ -31,7 +31,7 @@ class Likelihood:
 class Reader:
     def __init__(self, folder: Path, threads: int) -> None:
         self._spelling = Spelling(Tokenizer.from_file(str(folder / TOKENIZER_FILE)))
-        self.engine = Engine(Network(folder), threads)
+        self.engine = Engine(open_network(folder), threads)
 
     def read(self, pairs: list[tuple[str, str]], deadline: float) -> Future[list[Likelihood]]:
         prepared = [self._prepare(source, target, deadline) for source, target in pairs]

@@ -4,6 +4,7 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from postedit_ensemble import futures
+from postedit_ensemble.models import open_network
 from postedit_ensemble.refine.choosing import NO_DRAFT, Choosing
 from postedit_ensemble.refine.filling import Filling, Fillings
 from postedit_ensemble.refine.plan import Filled, Plan
@@ -13,12 +14,12 @@ from postedit_ensemble.refine.windows import Window
 from postedit_ensemble.search.batch import Job
 from postedit_ensemble.search.beam import Tokens
 from postedit_ensemble.search.engine import Engine
-from postedit_ensemble.search.network import Marks, Network
+from postedit_ensemble.search.network import Marks
 
 
 class Refiner:
     def __init__(self, folder: Path, spelling: Spelling, threads: int) -> None:
-        self.engine, self._spelling = Engine(Network(folder), threads), spelling
+        self.engine, self._spelling = Engine(open_network(folder), threads), spelling
 
     def fill(self, plan: Plan, deadline: float) -> Future[list[Filled]]:
         return futures.gather([self._fill(plan, window, deadline) for window in plan.windows])

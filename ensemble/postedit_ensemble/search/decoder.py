@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from postedit_ensemble.arrays import Floats, Ints
-from postedit_ensemble.search.layers import POSITIONS, Cells, Reading
+from postedit_ensemble.search.layers import POSITIONS, Reading
 from postedit_ensemble.search.network import Marks, Network
 
 ROWS = 128  # past this, the products gain nothing more from sharing their weights
@@ -46,7 +46,7 @@ class Decoder:
     def __init__(self, network: Network) -> None:
         self._network = network
         self._shortlisted = frozenset(network.shortlist.tolist())
-        self._cache = Cells.empty(network.shape.decoder_layers, _PAGES * _PAGE, network.shape.heads)
+        self._cache = network.cache(_PAGES * _PAGE)
         self._free_pages = np.ones(_PAGES, bool)
         self._free_rows = list(range(ROWS))
         self._source_cells, self._hypothesis_cells, self._target_cells = np.zeros((3, ROWS, POSITIONS), np.int64)
@@ -106,7 +106,7 @@ class Decoder:
             self._hypothesis_reading(each).view(np.concatenate(places)) if places else None,
         )
         chosen = np.array(wanted) if wanted else slice(None)
-        return self._network.logits((x[0][chosen], x[1][chosen]), self._extras[each[chosen]]), tapped
+        return self._network.logits(x, chosen, self._extras[each[chosen]]), tapped
 
     def branch(self, seat: Seat, parents: list[int]) -> None:
         """Has the seat's first rows go on from those that `parents` index."""

@@ -19,6 +19,7 @@ class Engine:
     """Interactive searches have threads and batches of their own, since a step of a full batch takes too long."""
 
     def __init__(self, network: Network, threads: int) -> None:
+        threads = min(threads, network.most_batches or threads)
         self._lanes = _Lane(network, threads, bulk=False), _Lane(network, threads, bulk=True)
 
     @property

@@ -72,6 +72,10 @@ class Reading:
         rows, starts = np.repeat(np.arange(len(lengths)), lengths), lengths.cumsum() - lengths
         return cls(starts[:, None] + np.arange(lengths.max()), rows, lengths[rows]), np.arange(len(rows)) - starts[rows]
 
+    def listed(self) -> Ints:
+        """The cells of all the pieces, end to end."""
+        return np.concatenate([self.tables[row, :count] for row, count in zip(self.rows, self.counts, strict=True)])
+
     def view(self, positions: Ints) -> View:
         return np.stack([self.rows, self.counts, POSITIONS - positions]), self.tables
 

@@ -19,9 +19,14 @@ class Marks(NamedTuple):
 
 
 class Network(Layers):
+    most_batches: int | None = None  # that are worth stepping side by side, if not one a core
+
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
-        self.guesser = Network(folder / GUESSER_FOLDER) if (folder / GUESSER_FOLDER).exists() else None
+        self.guesser = type(self)(folder / GUESSER_FOLDER) if (folder / GUESSER_FOLDER).exists() else None
+
+    def cache(self, cells: int) -> Cells:
+        return Cells.empty(self.shape.decoder_layers, cells, self.shape.heads)
 
     def encode(self, sources: list[list[int]]) -> list[Floats]:
         """The encoder's last states of each."""
@@ -34,10 +39,7 @@ class Network(Layers):
 
     def remember(self, states: list[Floats], reader: str, cache: Cells, cells: Reading) -> None:
         """Writes what the decoder's attention of that name needs of each state to its cell."""
-        x = self._quantized(np.concatenate(states))
-        places = np.concatenate(
-            [cells.tables[row, :count] for row, count in zip(cells.rows, cells.counts, strict=True)]
-        )
+        x, places = self._quantized(np.concatenate(states)), cells.listed()
         for layer in range(self.shape.decoder_layers):
             kernels.store(self._products[f"decoder.{layer}.{reader}_memory"](x), places, *cache.layer(layer))
 
@@ -60,8 +62,9 @@ class Network(Layers):
             x = self._feed_forward(stream, x, name)
         return x, _restored([asking[layer] for layer in self.shape.taps])
 
-    def logits(self, x: Quantized, extras: Ints) -> Floats:
-        """[states, columns]"""
+    def logits(self, x: Quantized, chosen: Ints | slice, extras: Ints) -> Floats:
+        """[chosen states, columns]"""
+        x = x[0][chosen], x[1][chosen]
         table, table_scales = self._tables["extras"], self._tables["extras.scales"]
         return kernels.logits(self._products["output"](x), x, len(self.shortlist), extras, table, table_scales)
 

@@ -4,12 +4,12 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from postedit.wire import DEFAULT_K
+from postedit_ensemble.models import open_infiller
 from postedit_ensemble.runtime import cores
 from postedit_ensemble.steps.pool import Pool
 from postedit_ensemble.steps.suggest import Query
 from postedit_ensemble.steps.work import Tensors
 from postedit_ensemble.suggest.blanks import Blank
-from postedit_ensemble.suggest.infiller import Infiller
 from postedit_ensemble.suggest.search import search
 
 MODEL_FOLDER, REVISION_FILE = "infill/1/en-de", "infill/1/revision.txt"
@@ -18,7 +18,7 @@ MAX_WAITING = 200  # requests
 
 class Infill:
     def __init__(self, repository: Path) -> None:
-        self._model = Infiller(repository / MODEL_FOLDER)
+        self._model = open_infiller(repository / MODEL_FOLDER)
         self._revision = (repository / REVISION_FILE).read_text(encoding="utf-8")
         self._pool = Pool(cores(), MAX_WAITING, "suggestions")
         search(self._model, Blank((0, 0), [], [], [], []), 1)  # so that Numba compiles before the server is ready

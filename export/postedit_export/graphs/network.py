@@ -52,7 +52,7 @@ class NetworkWriter:
     def finish(self, output: Floats, shortlist: list[int], bias: Floats | None = None) -> None:
         """The output layer scores the shortlist. Its spare columns are never chosen until they are filled."""
         self.tables["shortlist"] = np.array(shortlist, np.int64)
-        self.tables["extras"], self.tables["extras.scales"] = quantize_rows(
+        self.tables["extras"], self.tables["extras.scales"] = self._looked_up(
             output if self._shape.extra_columns else output[:1]
         )
         spare = self._shape.extra_columns + -len(shortlist) % LANES
@@ -63,6 +63,10 @@ class NetworkWriter:
             np.save(self._folder / name, self.tables.pop(name))
         save_file({name: np.ascontiguousarray(t) for name, t in self.tables.items()}, self._folder / TABLES_FILE)
         (self._folder / SHAPE_FILE).write_bytes(msgspec.json.encode(self._shape))
+
+    def _looked_up(self, table: Floats) -> tuple[NDArray[Any], Floats]:
+        """A table whose rows are read one by one, and the scale of each."""
+        return quantize_rows(table)
 
 
 def _affine(scales: Floats, shift: Floats | None) -> Floats:
