@@ -38,6 +38,7 @@ class Client:
         self._client = AsyncClient(url, api_key=api_key, timeout=timeout, retries=retries)
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="postedit", daemon=True)
+        self._closing, self._lock = False, threading.Lock()
         self._thread.start()
 
     def __enter__(self) -> Self:
@@ -47,8 +48,10 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        if not self._loop.is_closed():
-            self._run(self._shut_down())
+        with self._lock:  # a call either is cancelled below or sees the flag; none waits on a stopped loop
+            was_open, self._closing = not self._closing, True
+        if was_open and self._thread.is_alive():
+            asyncio.run_coroutine_threadsafe(self._shut_down(), self._loop).result()
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._thread.join()
             self._loop.close()
@@ -112,10 +115,11 @@ class Client:
         return self._run(self._client.refine(source, target, actions, rejected=rejected, **options))
 
     def _run[Result](self, call: Coroutine[Any, Any, Result]) -> Result:
-        if not self._thread.is_alive():
-            call.close()
-            raise Error("this client is closed, or was made before the process forked")
-        future = asyncio.run_coroutine_threadsafe(call, self._loop)
+        with self._lock:
+            if self._closing or not self._thread.is_alive():
+                call.close()
+                raise Error("this client is closed, or was made before the process forked")
+            future = asyncio.run_coroutine_threadsafe(call, self._loop)
         try:
             return future.result()
         except CancelledError:

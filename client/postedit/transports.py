@@ -159,10 +159,10 @@ def connect(url: str, api_key: str | None = None) -> Grpc | Http:
     if not re.fullmatch("[!-~]*", key):
         raise InvalidInput("the API key must be ASCII characters, with no space")
     headers = {"authorization": f"Bearer {key}"} if key else {}
-    return (Http if _scheme(url) in ("http", "https") else Grpc)(url, headers)
+    return (Http if scheme(url) in ("http", "https") else Grpc)(url, headers)
 
 
-def _scheme(url: str) -> str:
+def scheme(url: str) -> str:
     if "@" in url:  # not quoted, since it may hold a password
         raise InvalidInput("a server address holds no user or password: give api_key, or set POSTEDIT_API_KEY")
     if url and "://" not in url:

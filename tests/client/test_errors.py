@@ -1,16 +1,9 @@
-import json
 import socket
-import threading
-import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from postedit import Client, Error, InvalidInput, Overloaded, Timeout, Unauthorized, Unavailable
-
-EMPTY = json.dumps({"text": "", "segments": [], "models": {}})
-ANSWER = 200, {"outputs": [{"name": "result", "datatype": "BYTES", "shape": [1], "data": [EMPTY]}]}
-FULL = 503, {"error": "in ensemble 'translate', overloaded: try again"}
+from tests.client.scripting import ANSWER, FULL, scripted_server
 
 
 @pytest.fixture
@@ -22,22 +15,8 @@ def closed_port():
 
 @pytest.fixture
 def scripted():
-    """A stand-in that gives each request the next answer of a list, which it uses up."""
-    answers = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            self.rfile.read(int(self.headers["Content-Length"]))
-            if (answer := answers.pop(0)) is None:
-                return time.sleep(1)
-            self.send_response(answer[0])
-            self.end_headers()
-            return self.wfile.write(json.dumps(answer[1]).encode())
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield f"http://127.0.0.1:{server.server_port}", answers
-        server.shutdown()
+    with scripted_server() as script:
+        yield script
 
 
 @pytest.mark.parametrize(
@@ -85,6 +64,9 @@ def test_a_busy_or_restarting_server_is_asked_again(scripted):
         ((500, {"error": "no"}), 4, Error),
         ((503, {"error": "deadline exceeded: late"}), 4, Timeout),
         (FULL, 0, Overloaded),
+        ((502, "<h1>Bad Gateway</h1>"), 0, Unavailable),
+        ((200, "<h1>Welcome</h1>"), 4, Error),
+        ((307, ""), 4, Error),
         (None, 4, Timeout),
     ],
 )
@@ -95,6 +77,15 @@ def test_other_failures_are_typed_and_not_retried(scripted, answer, retries, err
         client.translate("", timeout=30 if answer else 0.5)
     assert type(caught.value) is error
     assert answers[-1:] == [ANSWER]
+
+
+@pytest.mark.parametrize(
+    "url", ["", "ftp://127.0.0.1", "http://", "http://127.0.0.1:port", "http://me:secret@127.0.0.1"]
+)
+def test_a_bad_address_is_named_without_its_password(url):
+    with Client(url) as client, pytest.raises(InvalidInput, match="server address") as caught:
+        client.translate("Hello")
+    assert "secret" not in str(caught.value)
 
 
 def test_a_closed_client_says_so():

@@ -24,7 +24,8 @@ Url = Annotated[
     str | None,
     typer.Option(
         envvar="POSTEDIT_URL",
-        help=f"HOST:PORT for gRPC, or http://HOST:PORT. Without it: {DEFAULT_URL}, or else a private server.",
+        help="HOST:PORT for gRPC, or the http(s):// address of Triton or a workbench, whose key is read from "
+        f"POSTEDIT_API_KEY. Without it: {DEFAULT_URL}, or else a private server.",
     ),
 ]
 MtModels = Annotated[

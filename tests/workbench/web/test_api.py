@@ -66,8 +66,10 @@ def test_a_key_guards_the_page_and_every_documented_call(workbench, guarded):
     calls = [(method, re.sub("{.*?}", "1", url)) for url, methods in paths.items() for method in methods]
     assert all(operation["description"] for methods in paths.values() for operation in methods.values())
     for headers in ({}, {"Authorization": "Bearer wrong"}, {"Cookie": f"postedit={KEY}"}):
-        let_in = {call[1] for call in calls if guarded.http.request(*call, headers=headers).status_code != 401}
-        assert let_in == {"/health"}
+        let_in = {
+            call[1] for call in calls if guarded.http.request(*call, headers=headers).status_code not in (401, 403)
+        }
+        assert let_in == {"/health", "/languages", "/frontend/settings", "/download_file/1"}
     for url in ("/", "/documents/a", "/static/main.js"):
         assert guarded.http.get(url).headers["Location"] == "/login"
     assert guarded.http.get("/api/documents", headers={"Authorization": f"Bearer {KEY}"}).status_code == 200

@@ -27,6 +27,7 @@ CALLS = [
     lambda client: client.post_edit([TARGET]),
     lambda client: client.suggest(SOURCE, TARGET, 5, 10),
     lambda client: client.refine(SOURCE, TARGET, [Substitute(5, 10)], rejected=["grüne"]),
+    lambda client: client.translate(SOURCE, glossary={"door": "Pforte"}),
 ]
 
 
@@ -64,13 +65,13 @@ def behind_tls(address, authority, protocol):
         thread.join()
 
 
-def test_every_call_gives_what_triton_itself_gives(guarded, client, key):
+def test_every_call_gives_what_triton_itself_gives(guarded, client):
     async def awaited():
-        async with AsyncClient(f"{guarded.url}/") as remote:
+        async with AsyncClient(f"{guarded.url}/", api_key=KEY) as remote:
             return await asyncio.gather(*(call(remote) for call in CALLS))
 
     expected = [call(client) for call in CALLS]
-    with Client(guarded.url) as remote:
+    with Client(guarded.url, api_key=KEY) as remote:
         assert [call(remote) for call in CALLS] == expected
         with pytest.raises(InvalidInput, match="en-ja"):
             remote.translate(SOURCE, target_lang="ja")
@@ -88,9 +89,8 @@ def test_the_command_line_takes_the_key_from_the_environment(guarded):
 @pytest.mark.parametrize(
     ("given", "error"), [("", Unauthorized), ("wrong", Unauthorized), ("zwei wörter", InvalidInput)]
 )
-def test_a_call_without_the_right_key_is_refused(guarded, monkeypatch, given, error):
-    monkeypatch.setenv("POSTEDIT_API_KEY", given)
-    with Client(guarded.url) as remote, pytest.raises(error, match="API key"):
+def test_a_call_without_the_right_key_is_refused(guarded, key, given, error):
+    with Client(guarded.url, api_key=given) as remote, pytest.raises(error, match="API key"):
         remote.translate(SOURCE)
 
 

@@ -21,6 +21,8 @@ from postedit import AsyncClient, transports
 from postedit_workbench.store import Store
 from postedit_workbench.web import api, refusals, relay
 from postedit_workbench.web.guard import COOKIE, SIGNED_IN, Access, Guard
+from postedit_workbench.web.libretranslate import routes as libretranslate
+from postedit_workbench.web.libretranslate.service import Service
 from postedit_workbench.web.worker import Worker
 
 _STATIC = Path(__file__).with_name("static")
@@ -33,16 +35,24 @@ mimetypes.add_type("text/javascript", ".js")
 
 
 def application(store: Store, triton_url: str, pairs: list[str], access: Access) -> FastAPI:
+    transports.scheme(triton_url)  # refuses a bad address here, not on the server's thread
+
     @contextlib.asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:
         async with (
             AsyncClient(triton_url, retries=1) as patient,  # waits for room in a full queue
             AsyncClient(triton_url, retries=0) as prompt,  # leaves that to the caller
             transports.connect(triton_url) as triton,
+            contextlib.aclosing(Service(triton_url, pairs)) as service,
         ):
             worker = Worker(store, patient)
             work = asyncio.create_task(worker.run())
-            yield {"workbench": api.Workbench(store, prompt, worker, pairs), "triton": triton}
+            yield {
+                "workbench": api.Workbench(store, prompt, worker, pairs),
+                "triton": triton,
+                "libretranslate": service,
+                "has_key": bool(access.key),
+            }
             work.cancel()
             await asyncio.wait([work])
 
@@ -58,6 +68,7 @@ def application(store: Store, triton_url: str, pairs: list[str], access: Access)
     )
     app.include_router(api.router)
     app.include_router(relay.router)
+    app.include_router(libretranslate.router)
     app.get("/health")(health)
     app.include_router(_pages(access), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=_STATIC))

@@ -14,15 +14,18 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from postedit import InvalidInput
 from postedit_workbench.documents import MAX_FILE
 from postedit_workbench.web.refusals import explain
+from postedit_workbench.web.sent_key import sent_key
 
 COOKIE, MIN_KEY = "postedit", 16
 MAX_BODY = 4 * 10**6  # bytes, of all but an upload
 SIGNED_IN = 30 * 24 * 3600  # seconds
 
 _ENVELOPE = 10**4  # bytes of a form around its file
-_CALLS = ("/api/", "/v2/")  # how a path begins that is no page's
-_PUBLIC = {"/login", "/static/style.css", "/static/icon.svg", "/health"}
-_UPLOADS = {"/api/documents"}
+_KEY_IN_FIELDS = {"/translate", "/translate_file", "/detect"}  # LibreTranslate's
+_CALLS = ("/api/", "/v2/", *_KEY_IN_FIELDS)  # how a path begins that is no page's
+_PUBLIC = {"/login", "/static/style.css", "/static/icon.svg", "/health", "/languages", "/frontend/settings"}
+_DOWNLOADS = "/download_file/"  # a secret of its own follows
+_UPLOADS = {"/api/documents", "/translate_file"}
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -86,8 +89,7 @@ class Guard:
             request = HTTPConnection(scope)
             try:
                 self._check_site(request)
-                self._check_key(request)
-                receive = _limited(request, receive)
+                receive = await self._admit(request, _limited(request, receive))
             except HTTPException as error:
                 app = await explain(request, error)
         await app(scope, receive, send_guarded)
@@ -100,11 +102,17 @@ class Guard:
         if foreign or headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
             raise HTTPException(403, "requests from other sites are refused")
 
-    def _check_key(self, request: HTTPConnection) -> None:
+    async def _admit(self, request: HTTPConnection, receive: Receive) -> Receive:
         path, (scheme, _, key) = request.scope["path"], request.headers.get("authorization", "").partition(" ")
         known = self._access.accepts(key if scheme.lower() == "bearer" else "")
-        if known or path in _PUBLIC or self._access.honours(request.cookies.get(COOKIE, "")):
-            return
+        is_public = path in _PUBLIC or path.startswith(_DOWNLOADS)
+        if known or is_public or self._access.honours(request.cookies.get(COOKIE, "")):
+            return receive
+        if path in _KEY_IN_FIELDS:
+            key, receive = await sent_key(request, receive, MAX_BODY)
+            if self._access.accepts(key.strip()):
+                return receive
+            raise HTTPException(403, "api_key is missing or wrong; in an upload past 4 MB it must come before the file")
         if path.startswith(_CALLS):
             raise HTTPException(
                 401, "the API key (POSTEDIT_API_KEY) is missing or wrong", {"WWW-Authenticate": "Bearer"}

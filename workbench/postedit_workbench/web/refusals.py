@@ -7,16 +7,17 @@ from typing import Any
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
-from starlette.requests import HTTPConnection
+from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.responses import JSONResponse, Response
 
 from postedit import Error, InvalidInput, Overloaded, Timeout, Unauthorized, Unavailable
 from postedit_workbench.store import Conflict, NotFound
 
-EXPLAINED = (Error, HTTPException, RequestValidationError, sqlite3.OperationalError)
+EXPLAINED = (Error, ClientDisconnect, HTTPException, RequestValidationError, sqlite3.OperationalError)
 
 _STATUS = {
     InvalidInput: 400,
+    ClientDisconnect: 400,  # which nobody reads
     NotFound: 404,
     Conflict: 409,
     Unauthorized: 502,  # it is the workbench that was refused, not its caller

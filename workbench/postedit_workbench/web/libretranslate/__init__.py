@@ -1,0 +1,1 @@
+"""LibreTranslate's API, so that its clients work by changing a URL."""

@@ -1,0 +1,89 @@
+"""The work behind the routes. It waits for busy or restarting models, where the workbench's own API refuses."""
+
+import asyncio
+import sys
+from pathlib import PurePath
+from typing import Any
+
+from postedit import AsyncClient, Client, InvalidInput, Overloaded, wire
+from postedit.async_client import CallOptions
+from postedit_workbench import documents
+from postedit_workbench.documents import tagged, translation
+from postedit_workbench.documents.model import base_language
+from postedit_workbench.documents.xliff import Xliff
+from postedit_workbench.web.libretranslate import detection
+from postedit_workbench.web.libretranslate.alternatives import alternatives
+from postedit_workbench.web.libretranslate.downloads import Downloads, File
+from postedit_workbench.web.libretranslate.fields import AUTO, FileJob, TextJob
+
+WAIT, SLOWEST = 18, 100  # seconds, just under Weblate's 20; and a second more for so many characters
+_FILES_AT_ONCE, _FILES_WAITING = 2, 50
+_UNTIL_THE_DEADLINE = sys.maxsize  # retries
+
+
+class Service:
+    def __init__(self, triton_url: str, pairs: list[str]) -> None:
+        self.pairs = [(source, target) for source, _, target in (pair.partition("-") for pair in pairs)]
+        self.downloads = Downloads()
+        self._url, self._client = triton_url, AsyncClient(triton_url, retries=_UNTIL_THE_DEADLINE)
+        self._turn, self._files = asyncio.Semaphore(_FILES_AT_ONCE), 0
+
+    async def aclose(self) -> None:
+        await self._client.close()
+
+    async def translate(self, job: TextJob) -> dict[str, list[Any]]:
+        """The fields of the answer, each with an item for every text."""
+        texts, source, answer = job.texts, job.source, dict[str, list[Any]]()
+        if source == AUTO:
+            found = self._detect("\n".join(texts), job.target, is_html=job.format == "html")
+            source, answer["detectedLanguage"] = base_language(found.language), [found] * len(texts)
+        if job.alternatives > 0:
+            answer["alternatives"] = [[] for _ in texts]
+        if source == job.target:
+            return answer | {"translatedText": texts}
+        varies = job.alternatives > 0 and job.format == "text"
+        options: CallOptions = {"source_lang": source, "target_lang": job.target, "format": job.format}
+        options["timeout"] = WAIT + sum(map(len, texts)) // SLOWEST
+        results = await self._client.translate(texts, glossary=job.glossary, estimate=varies, align=False, **options)
+        if varies:
+            answer["alternatives"] = [
+                await alternatives(self._client, result, job.alternatives, job.glossary, options) for result in results
+            ]
+        return answer | {"translatedText": [result.text for result in results]}
+
+    async def translate_file(self, job: FileJob) -> File:
+        if self._files >= _FILES_AT_ONCE + _FILES_WAITING:
+            raise Overloaded(f"{wire.OVERLOADED}{_FILES_WAITING} files are waiting")
+        self._files += 1
+        try:
+            async with self._turn:
+                # Closing a client of its own is what stops the thread, if the caller has gone.
+                with Client(self._url, retries=_UNTIL_THE_DEADLINE) as client:
+                    return await asyncio.to_thread(self._translated, client, job)
+        finally:
+            self._files -= 1
+
+    def _translated(self, client: Client, job: FileJob) -> File:
+        path = PurePath((job.file.filename or "text.txt").replace("\\", "/"))
+        asked, data = None if job.source == AUTO else job.source, job.file.file.read()
+        document = documents.read(path.name, data, asked)
+        with wire.naming(path.name):
+            text = "\n".join(tagged.plain(unit.source) for unit in document.units)
+            source = asked or self._detect(text[: wire.MAX_REQUEST], job.target).language
+            source, target = map(base_language, translation.languages(document, source, job.target))
+            if source == target:
+                raise InvalidInput(f"it is in {detection.name(target)} already")
+            results = translation.translate(
+                client,
+                document,
+                source_lang=source,
+                target_lang=target,
+                glossary=job.glossary,
+                estimate=isinstance(document, Xliff),  # no other format holds a score
+                align=False,
+            )
+            return File(f"{path.stem}.{target}{path.suffix}", document.write(translation.targets(results), target))
+
+    def _detect(self, text: str, target: str, *, is_html: bool = False) -> detection.Detection:
+        sources = [source for source, into in self.pairs if into == target] or ["en"]
+        return detection.source(text, [*sources, target], is_html=is_html)
