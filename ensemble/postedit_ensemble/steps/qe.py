@@ -45,7 +45,7 @@ class Estimate:
         if not work.options.estimate or work.options.pair != TRAINED_PAIR:
             return {"done": inputs["work"]}
         work.models["qe"] = self._revision
-        pairs = [(s, self._tokenize(s.source, s.target)) for s in work.sentences if s.has_words]
+        pairs = [(s, self._tokenize(s.source, s.target)) for s in work.sentences if s.has_words and not s.scores]
         chunks = _chunks({tuple(window.ids) for _, pair in pairs for window in pair.windows})
         calls = self._callers.map(self._encode, chunks, work.deadline)
         read = self._reader.read([(sentence.source, sentence.target) for sentence, _ in pairs], work.deadline)

@@ -33,8 +33,8 @@ def evaluate(client: Client, pairs: list[tuple[str, str]], beam: int) -> dict[st
     return {
         "BLEU": bleu([result.text for result in results], [reference for _, reference in pairs]),
         "with <unk>, empty or looping": f"{broken + problems[ProblemKind.EMPTY] + problems[ProblemKind.LOOP]}",
-        "protected spans kept once": _share(kept, len(spans)),
-        "sentences with all their numbers": _share(len(with_numbers) - len(lost), len(with_numbers)),
+        "protected spans kept once": share(kept, len(spans)),
+        "sentences with all their numbers": share(len(with_numbers) - len(lost), len(with_numbers)),
         "lost numbers not reported": f"{len(unreported)}",
         "problems reported": ", ".join(f"{count} {kind}" for kind, count in problems.most_common()) or "none",
     }
@@ -51,10 +51,10 @@ def formality(client: Client, pairs: list[tuple[str, str]], beam: int) -> dict[s
     for form in ("formal", "informal"):
         results = client.translate(sources, formality=form, beam=beam, estimate=False)
         found = [set().union(*(forms_of_address(s.source, s.target) for s in result.segments)) for result in results]
-        figures[form] = _share(found.count({form}), len(sources))
-        figures[f"{form}, but with the other form"] = _share(sum(bool(forms - {form}) for forms in found), len(sources))
+        figures[form] = share(found.count({form}), len(sources))
+        figures[f"{form}, but with the other form"] = share(sum(bool(forms - {form}) for forms in found), len(sources))
     return figures
 
 
-def _share(count: int, total: int) -> str:
+def share(count: int, total: int) -> str:
     return f"{count / max(1, total):.2%} ({count} of {total})"
