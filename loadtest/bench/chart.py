@@ -30,7 +30,7 @@ def svg(rows: Sequence[Row]) -> str:
         "Times as fast as the peer": [bar for row, bar in held if row.name.endswith("/peer")],
         "Share of gRPC's bulk throughput, at each interface's worst": shares,
     }
-    parts, y = [], 0
+    parts, y = list[str](), 0
     for title, bars in panels.items():
         if bars:
             parts += _panel(title, bars, y := y + 32)

@@ -37,6 +37,10 @@ def http(server: Served, job: Job, _: Items) -> Opened:
     return _blocking(server.http_url, job)
 
 
+def relay(server: Served, job: Job, _: Items) -> Opened:
+    return _blocking(server.workbench_url, job)
+
+
 @contextlib.contextmanager
 def _blocking(url: str, job: Job) -> Iterator[System[Item]]:
     with Client(url) as client:
@@ -86,19 +90,38 @@ def command_line(server: Served, job: Job, _: Items) -> Iterator[System[Item]]:
     def review(items: Items) -> list[float]:
         return [own["quality"] for own in run("review", "\n".join(jobs.sources(items)), "\n".join(jobs.drafts(items)))]
 
+    systems: dict[Job, System[Item]] = {jobs.DEFAULTS: translate, jobs.ESTIMATE: review}
     with tempfile.TemporaryDirectory() as folder:
-        yield {jobs.DEFAULTS: translate, jobs.ESTIMATE: review}[job]
+        yield systems[job]
+
+
+@contextlib.contextmanager
+def libretranslate(server: Served, job: Job, _: Items) -> Iterator[System[Item]]:
+    def translate(items: Items) -> list[str]:
+        fields = {"q": jobs.sources(items), "source": "en", "target": "de"}
+        return list(web.post("/translate", json=fields).raise_for_status().json()["translatedText"])
+
+    with _web(server) as web:
+        yield {jobs.TEXTS: translate}[job]
 
 
 @contextlib.contextmanager
 def workbench(server: Served, job: Job, items: Items) -> Iterator[System[Item]]:
-    with httpx.Client(base_url=server.workbench_url, timeout=_PATIENCE, trust_env=False) as web:
+    with _web(server) as web:
         desk = _Desk(web)
-        if job.takes_lists:
-            yield {jobs.DEFAULTS: desk.translate, jobs.REVIEW: desk.review}[job]
-        else:
+        calls: dict[Job, System[Item]] = {
+            jobs.DEFAULTS: desk.translate,
+            jobs.REVIEW: desk.review,
+            jobs.SUGGEST: desk.suggest,
+            jobs.REFINE: desk.refine,
+        }
+        if not job.takes_lists:
             desk.open(items)
-            yield _from_threads(job, {jobs.SUGGEST: desk.suggest, jobs.REFINE: desk.refine}[job])
+        yield _from_threads(job, calls[job])
+
+
+def _web(server: Served) -> httpx.Client:
+    return httpx.Client(base_url=server.workbench_url, timeout=_PATIENCE, trust_env=False)
 
 
 class _Desk:
@@ -129,7 +152,8 @@ class _Desk:
 
     def refine(self, one: Items) -> list[str]:
         (item,) = one
-        marks = {"target": item.draft, "actions": msgspec.to_builtins(item.marks)}
+        actions = [{name: own[name] for name in own if name != "text"} for own in msgspec.to_builtins(item.marks)]
+        marks = {"target": item.draft, "actions": actions}
         return [self._ask("POST", f"{self._paths[item]}/refine", json=marks)["target"]]
 
     def _reviewed(self, units: list[Unit]) -> tuple[str, list[Any]]:
@@ -158,6 +182,8 @@ INTERFACES: dict[str, tuple[str, Interface]] = {
     "grpc": ("gRPC", grpc),
     "http": ("HTTP", http),
     "async": ("the async client", asynchronous),
+    "relay": ("the relay", relay),
+    "libretranslate": ("LibreTranslate's API", libretranslate),
     "cli": ("the command line", command_line),
     "workbench": ("the workbench", workbench),
 }

@@ -83,6 +83,7 @@ def _estimate_and_align(client: Client, items: Items) -> list[Segment]:
 
 TRANSLATE = translating("bare translation", BARE)
 DEFAULTS = translating("a document with every default", {"document": True})
+TEXTS = translating("texts without QE or alignment", {"estimate": False, "align": False})
 ESTIMATE = Job(
     "estimates",
     workloads.drafts,

@@ -12,7 +12,7 @@ from postedit import InvalidInput
 
 type Trial = Race | Probe
 
-_CLIENTS = "http", "async"
+_CLIENTS = "http", "async", "relay"
 _SDK = "grpc", *_CLIENTS
 _BEAM = jobs.translating("bare translation, beam 4", jobs.BARE | {"beam": 4})
 _SMALL = replace(jobs.TRANSLATE, what="bare translation, t5-small")
@@ -25,6 +25,7 @@ _ONE_SENTENCE = peers.ctranslate2("t5-base", batch=0)
 USUAL: list[Trial] = [
     Probe(["start"], probes.start),
     Race("translate", jobs.TRANSLATE, 1000, _SDK, peers.ctranslate2("t5-base"), Goal(2, 2.8)),
+    Race("translate", jobs.TEXTS, 240, ("libretranslate",)),
     Race("beam4", _BEAM, 300, peer=peers.ctranslate2("t5-base", beam=4), goal=Goal(1.6, 2.5)),
     Race("small", _SMALL, 1000, peer=peers.ctranslate2("t5-small"), goal=Goal(1.6, 2.5), mt_model="t5-small"),
     Race("single", _SINGLE, 30, peer=_ONE_SENTENCE, goal=Goal(2.5, 4), singly=True),

@@ -18,6 +18,7 @@ from loadtest.bench.races import compared
 from loadtest.bench.results import Goal, Row
 from loadtest.bench.rig import Rig
 from loadtest.bench.timing import Runs
+from loadtest.bench.workloads import Item
 from postedit import Client
 from postedit.async_client import TranslateOptions
 
@@ -76,7 +77,7 @@ def busy(rig: Rig) -> Iterator[Row]:
         ThreadPoolExecutor(1) as pool,
     ):
         suggest(warm_up)
-        job, asked, loaded = pool.submit(timing.timed, translate, bulk), [], []
+        job, asked, loaded = pool.submit(timing.timed, translate, bulk), list[Item](), []
         for item in cycle(spans):
             time.sleep(_THINKING)
             if job.done() and len(asked) > 1:

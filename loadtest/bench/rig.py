@@ -92,7 +92,7 @@ class Rig:
         vectors = next((f" ({label})" for flag, label in _VECTORS.items() if flag in facts.split()), "")
         cpu = f"{cores()} cores of {name[1] if name else platform.machine()}{vectors}"
         if self.device == "cpu":
-            return f"{cpu}, no GPU"
+            return f"the CPU, {cpu}"
         names = subprocess.check_output(["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"], text=True)
         return f"{names.splitlines()[0]} with {cpu}"
 
