@@ -79,3 +79,12 @@ def test_the_refiner_learns_and_its_adapter_keeps_what_it_learnt(tmp_path):
     loop.fit(model, [batch] * 6, refine.RATE, tmp_path / "checkpoint")
     loop.save_adapter(model.adapter(), tmp_path / "adapter")
     assert DualEncoder(Weights(base, tmp_path / "adapter")).to(loop.DEVICE)(batch).item() < before / 2
+
+
+def test_an_adapter_on_top_of_another_adds_its_update(tmp_path):
+    base, layer = tiny.t5(tmp_path / "base"), "decoder.block.1.layer.0.SelfAttention.q"
+    first, second = ({f"{layer}.up": torch.randn(128, r), f"{layer}.down": torch.randn(r, 128)} for r in (2, 3))
+    loop.save_adapter(first, tmp_path / "first")
+    loop.save_adapter(loop.on_top_of(tmp_path / "first", second), tmp_path / "both")
+    gain = Weights(base, tmp_path / "both")[f"{layer}.weight"] - Weights(base, tmp_path / "first")[f"{layer}.weight"]
+    assert torch.allclose(torch.from_numpy(gain), second[f"{layer}.up"] @ second[f"{layer}.down"], atol=0.03)

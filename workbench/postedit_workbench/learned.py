@@ -3,16 +3,17 @@
 Each installation is a folder that never changes. One small file lists them, oldest first, and is replaced whole.
 """
 
+import contextlib
 import os
 import secrets
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
-from postedit import InvalidInput, Unavailable
+from postedit import Error, InvalidInput, Unavailable
 
 _HISTORY = "history.json"
 
@@ -46,6 +47,20 @@ def history() -> list[Installation]:
         return []
     except msgspec.DecodeError as error:
         raise Unavailable(f"{path} is damaged ({error}); delete it to use the shipped models") from None
+
+
+@contextlib.contextmanager
+def locked() -> Iterator[None]:
+    """For whoever changes what is installed."""
+    from filelock import FileLock, Timeout
+
+    folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        held = FileLock(folder() / "lock").acquire(blocking=False)
+    except Timeout:
+        raise Error("another postedit learn is running; wait for it or stop it") from None
+    with held:
+        yield
 
 
 def install(adapters: Iterable[Path], note: str) -> Installation:

@@ -3,12 +3,13 @@
 import random
 import time
 from collections.abc import Callable, Sequence
+from itertools import cycle, islice
 from pathlib import Path
 
 import torch
 from peft import LoraConfig, inject_adapter_in_model
 from rich.progress import track
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -33,6 +34,14 @@ def batches[Example](
         epoch[-1].append(example)
     rng.shuffle(epoch)
     return epoch
+
+
+def epochs[Example](
+    examples: Sequence[Example], count: int, rehearsed: Sequence[Example], share: float, rng: random.Random
+) -> list[list[Example]]:
+    """Each has all the examples, and for each of them `share` of the rehearsed ones, which take turns."""
+    turns = cycle(rng.sample(rehearsed, len(rehearsed)))
+    return [[*examples, *islice(turns, round(share * len(examples)))] for _ in range(count)]
 
 
 def padded(rows: Sequence[Sequence[int]], padding: int) -> Tensor:
@@ -92,6 +101,15 @@ def adapter_tensors(model: nn.Module) -> dict[str, Tensor]:
         )
         for name, tensor in _trained(model).items()
     }
+
+
+def on_top_of(adapter: Path, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    """One adapter for both: low-rank updates add up when they stand side by side, and other tensors are replaced."""
+    joined = load_file(adapter)
+    for name, tensor in tensors.items():
+        axis = {"up": 1, "down": 0}.get(name.rpartition(".")[2]) if name in joined else None
+        joined[name] = tensor if axis is None else torch.cat([joined[name].to(tensor), tensor], axis)
+    return joined
 
 
 def _trained(model: nn.Module) -> dict[str, Tensor]:

@@ -1,7 +1,10 @@
 """Fits QE's blend on MLQE-PE dev, to the int8 models as they are served. On train, the encoder knows the answers."""
 
+import contextlib
 import math
 import tempfile
+from collections.abc import Iterator
+from itertools import starmap
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +12,11 @@ from safetensors.numpy import load_file, save_file
 
 from postedit_ensemble.arrays import Floats
 from postedit_ensemble.qe import blend
-from postedit_ensemble.qe.likelihood import Reader
+from postedit_ensemble.qe.likelihood import Likelihood, Reader
 from postedit_ensemble.qe.pairs import PairTokenizer
-from postedit_ensemble.qe.scores import score, sigmoid
+from postedit_ensemble.qe.scores import Scores, score, sigmoid
 from postedit_ensemble.runtime import cores, open_session
+from postedit_ensemble.text.words import Span
 from postedit_export import translators
 from postedit_export.bases import XLMR
 from postedit_export.corpora import mlqe
@@ -37,23 +41,35 @@ def add_blend(data: Path, adapter: Path) -> None:
     save_file(load_file(adapter) | weights, adapter)
 
 
-def _examples(data: Path, adapter: Path) -> list[tuple[Floats, Floats]]:
-    """For each head, its features and both sets' labels."""
+def estimates(adapter: Path, pairs: list[tuple[str, str]]) -> list[Scores]:
+    """Of sources and targets, as the server would give them."""
+    weights = load_file(adapter)
+    blended = blend.Blend([weights[head].tolist() for head in blend.HEADS])
+    return [blended(*own) for own in _unblended(adapter, pairs)]
+
+
+def _unblended(adapter: Path, pairs: list[tuple[str, str]]) -> Iterator[tuple[Scores, list[Span], Likelihood]]:
     tokenize = PairTokenizer(XLMR.file("tokenizer.json"))
     with tempfile.TemporaryDirectory() as name:
         xlmr.export(XLMR.fetch(), adapter, Path(name, "model.onnx"))
         translators.qe_translator().export(Path(name, "translator"))
         encoder, reader = open_session(Path(name, "model.onnx")), Reader(Path(name, "translator"), cores())
+    with contextlib.closing(reader.engine):
+        likelihoods = reader.read(pairs, math.inf).result()
+    for pair, likelihood in zip(starmap(tokenize, pairs), likelihoods, strict=True):
+        logits = [encoder.run(None, {"ids": np.array([window.ids])})[0][0] for window in pair.windows]
+        yield score(pair, logits), pair.words, likelihood
+
+
+def _examples(data: Path, adapter: Path) -> list[tuple[Floats, Floats]]:
+    """For each head, its features and both sets' labels."""
     both = zip(*(mlqe.read(data, label_set, "dev") for label_set in mlqe.LABEL_SETS), strict=True)
     edits = [own for own in both if all(len(edit.bad_tokens) == len(edit.tokens) for edit in own)]
-    likelihoods = reader.read([(edit.source, edit.target) for edit, _ in edits], math.inf).result()
-    reader.engine.close()
+    found = _unblended(adapter, [(edit.source, edit.target) for edit, _ in edits])
     rows, labels = [], []
-    for own, likelihood in zip(edits, likelihoods, strict=True):
-        pair = tokenize(own[0].source, own[0].target)
-        logits = [encoder.run(None, {"ids": np.array([window.ids])})[0][0] for window in pair.windows]
-        rows.append(blend.features(score(pair, logits), pair.words, likelihood))
-        tags = ([[min(e.hter, 1)], *mlqe.carry_over(e.tokens, [*e.bad_tokens], [*e.bad_gaps], pair.words)] for e in own)
+    for own, (scores, words, likelihood) in zip(edits, found, strict=True):
+        rows.append(blend.features(scores, words, likelihood))
+        tags = ([[min(e.hter, 1)], *mlqe.carry_over(e.tokens, [*e.bad_tokens], [*e.bad_gaps], words)] for e in own)
         labels.append([np.array(head, np.float32) for head in zip(*tags, strict=True)])
     return [
         (np.vstack([own[h] for own in rows]), np.hstack([own[h] for own in labels])) for h in range(len(blend.HEADS))

@@ -1,0 +1,1 @@
+"""Adapts translation and quality estimation to a user's own post-edits."""
