@@ -7,7 +7,7 @@ import typer
 
 from postedit import Error, InvalidInput, Overloaded, Timeout, Unavailable
 from postedit_workbench import marks, session
-from postedit_workbench.commands import evaluate, review, serve, train, translate
+from postedit_workbench.commands import evaluate, learn, review, serve, train, translate
 
 FAILED, BAD_INPUT, NO_SERVER = 1, 2, 3
 
@@ -17,7 +17,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (serve.serve, translate.translate, review.review, serve.export):
+for command in (serve.serve, translate.translate, review.review, learn.learn, serve.export):
     app.command()(command)
 app.add_typer(train.app, name="train", no_args_is_help=True)
 app.add_typer(evaluate.app, name="evaluate", no_args_is_help=True)
@@ -43,7 +43,7 @@ def main() -> None:
             BAD_INPUT if error.filename else FAILED,
         )
     except ModuleNotFoundError as error:
-        extra = "train" if sys.argv[1] == "train" or error.name == "torch" else "server"
+        extra = "train" if sys.argv[1] in ("train", "learn") or error.name == "torch" else "server"
         _fail(f"{error.name} is not installed; this command needs postedit[{extra}]", FAILED)
 
 

@@ -154,6 +154,17 @@ def tags(
             _show(name, figures)
 
 
+@app.command()
+def learn(data: session.Data, every: Every = 1, mt_model: session.T5Model = "t5-base") -> None:
+    """Learns from 800 of DATA/post-edits/sap, and scores the other 200 and flores200. It installs nothing."""
+    from postedit_workbench.commands.learn import show
+    from postedit_workbench.evaluation import learn
+
+    with learn.adapters(data, mt_model, show) as better:
+        for name, adapters in (("after", better), ("before", None)):
+            _show(name, learn.evaluate(mt_model, adapters, data, every))
+
+
 def _show(title: str, figures: dict[str, str]) -> None:
     session.results.print(title, style="bold")
     for name, value in figures.items():

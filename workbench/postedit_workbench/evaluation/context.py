@@ -3,16 +3,14 @@
 from collections import Counter
 from collections.abc import Callable
 from itertools import islice
-from pathlib import Path
 
 import regex
 
 from postedit import Client
+from postedit_export.corpora import everyday as texts
 from postedit_export.corpora.context import Contrast
 
-_PRONOUNS = {"der": {"er", "ihn"}, "die": {"sie"}, "das": {"es"}}
 _GENDERED = {"er", "ihn", "ihm", "sie", "ihr", "es"}
-_EVERYDAY = Path(__file__).with_name("everyday.txt")  # each line has the German nouns that will do, and a text
 
 type Previous = list[list[str]] | None
 
@@ -41,23 +39,11 @@ def geneval(client: Client, items: list[Contrast]) -> dict[str, str]:
 
 
 def everyday(client: Client, settings: dict[str, bool]) -> dict[str, str]:
-    """Right if the second sentence has the pronoun for the noun in the first, and no other for the same word."""
-    rows = [line.split(" | ") for line in _EVERYDAY.read_text(encoding="utf-8").splitlines()]
-    sentences = [regex.split(r"(?<=[.?]) ", text) for _, text in rows]
-    items = [Contrast(first, second, nouns, []) for (first, second), (nouns, _) in zip(sentences, rows, strict=True)]
-
-    def is_right(item: Contrast, first: str, second: str) -> bool:
-        genders = [article for article, noun in map(str.split, item.right.split(",")) if noun.lower() in first.lower()]
-        found = _words(second) & set().union(*_PRONOUNS.values())
-        found -= (
-            {"er"} if "He " in item.source else {"sie"} if regex.search(r"She |you|You|lease", item.source) else set()
-        )
-        return bool(genders and _words(second) & _PRONOUNS[genders[0]]) and found <= _PRONOUNS[genders[0]]
-
-    figures = {}
+    items, figures = texts.read(), {}
     for name, context in settings.items():
         results = client.translate([f"{item.before} {item.source}" for item in items], context=context)
-        right = [is_right(item, *(s.target for s in own.segments)) for item, own in zip(items, results, strict=True)]
+        targets = ([segment.target for segment in result.segments] for result in results)
+        right = [texts.is_right(item, *own) for item, own in zip(items, targets, strict=True)]
         figures[name] = f"{sum(right)} of {len(right)}"
     return figures
 
