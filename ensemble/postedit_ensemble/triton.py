@@ -4,30 +4,45 @@ import json
 import threading
 import traceback
 from collections.abc import Callable
-from concurrent.futures import Future
-from functools import partial
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import triton_python_backend_utils as pb
 
 from postedit.errors import InvalidInput, Overloaded, Timeout, Unavailable
 from postedit.wire import EXPIRED, OVERLOADED
-from postedit_ensemble import futures
+from postedit_ensemble import board, futures, staging
+from postedit_ensemble.admission import Gate
+from postedit_ensemble.runtime import handing_on
 from postedit_ensemble.steps.work import Step, Tensors
 
-_METRICS_SECONDS = 0.5
+_METRICS_SECONDS = 0.25
+_COUNTERS = ("_total", "_bucket", "_count", "_sum")
 
 
 class StepModel:
     """The base of each `TritonPythonModel`. Every request gets its own answer, when its step has one."""
+
+    gate: ClassVar[Gate]  # a process has one model
 
     def load(self, folder: Path) -> Step:
         """`folder` is the model's own, in the repository."""
         raise NotImplementedError
 
     def initialize(self, arguments: dict[str, str]) -> None:
-        self._step = self.load(Path(arguments["model_repository"]))
+        name = arguments["model_name"]
+        self._board = board.Member(board.default_path(), name)
+        StepModel.gate = Gate(self._board, name.removesuffix("_preprocess") if name.endswith("_preprocess") else None)
+        try:
+            self._step = self.load(staging.real_folder(Path(arguments["model_repository"])))
+        except BaseException:
+            self._board.close()  # it has not died: if this was a reload, the model before it serves on
+            raise
+        # The first and last steps work as they are called. Without threads, requests would wait for them unbounded
+        # in Triton's own queue, and a sentence would wait for a document.
+        self._threads = {lane: ThreadPoolExecutor(1) for lane in board.LANES if name.endswith("process")}
         self._stopping = threading.Event()
         self._reporter = threading.Thread(target=self._report, daemon=True)
         self._reporter.start()
@@ -38,28 +53,69 @@ class StepModel:
             outputs.add_done_callback(partial(_answer, request.get_response_sender(), request.requested_output_names()))
 
     def finalize(self) -> None:
-        self._stopping.set()
-        self._reporter.join()
+        for thread in self._threads.values():
+            thread.shutdown()
         if close := getattr(self._step, "close", None):
             close()
+        self._stopping.set()
+        self._reporter.join()
+        self._board.close()
 
     def _run(self, request: Any) -> Tensors | Future[Tensors]:
         try:
             parameters = json.loads(request.parameters())
         except ValueError:
             raise InvalidInput("an option is not valid UTF-8") from None
-        return self._step({tensor.name(): tensor.as_numpy().copy() for tensor in request.inputs()}, parameters)
+        inputs = {tensor.name(): tensor.as_numpy().copy() for tensor in request.inputs()}
+        call = partial(self._step, inputs, parameters)
+
+        def run(lane: board.Lane) -> Tensors | Future[Tensors]:
+            if self._threads:
+                return futures.then(self._threads[lane].submit(call), lambda outputs: outputs)
+            with handing_on(bulk=lane == "bulk"):
+                return call()
+
+        return self.gate.through(run, inputs, parameters)
 
     def _report(self) -> None:
+        """Puts the step's own metrics on the board."""
         read: Callable[[], dict[str, int]] = getattr(self._step, "metrics", dict)
         last = dict.fromkeys(read(), 0)
-        kinds = {name: pb.MetricFamily.COUNTER if name.endswith("_total") else pb.MetricFamily.GAUGE for name in last}
-        families = {name: pb.MetricFamily(name, name.replace("_", " "), kind) for name, kind in kinds.items()}
-        metrics = {name: family.Metric() for name, family in families.items()}
-        while metrics and not self._stopping.wait(_METRICS_SECONDS):
+        while last and not self._stopping.wait(_METRICS_SECONDS):
             for name, value in read().items():
-                metrics[name].increment(value - last[name])
+                self._board.add(name, value - last[name])
                 last[name] = value
+        for name, value in last.items():
+            self._board.add(name, 0 if name.endswith(_COUNTERS) else -value)
+
+
+class MonitorModel(StepModel):
+    """Owns every metric, since a model that is reloaded would take its successor's with it when it ends."""
+
+    def load(self, folder: Path) -> Step:
+        from postedit_ensemble.steps.monitor import Monitor
+
+        self._monitor = Monitor(self._board)
+        return self._monitor
+
+    def _report(self) -> None:
+        @cache
+        def family(name: str) -> Any:
+            kind = pb.MetricFamily.COUNTER if name.endswith(_COUNTERS) else pb.MetricFamily.GAUGE
+            return pb.MetricFamily(name, name.replace("_", " "), kind)
+
+        metrics, last = dict[str, Any](), dict[str, float]()
+        while not self._stopping.wait(_METRICS_SECONDS):
+            for series, value in self._monitor.series().items():
+                if series not in metrics:
+                    name, *labels = series.split()
+                    metrics[series] = family(name).Metric(dict(label.split("=") for label in labels))
+                    last[series] = metrics[series].value()
+                if not series.split()[0].endswith(_COUNTERS):
+                    metrics[series].set(value)
+                elif value > last[series]:
+                    metrics[series].increment(value - last[series])
+                last[series] = value
         metrics.clear()  # Triton wants them gone before their families
 
 
@@ -73,15 +129,13 @@ class OnnxModel(StepModel):
 def infer(model: str, inputs: Tensors, parameters: dict[str, object] | None = None) -> Tensors:
     """Calls another model of the repository."""
     tensors = [pb.Tensor(name, array) for name, array in inputs.items()]
-    request = pb.InferenceRequest(
-        model_name=model, requested_output_names=[], inputs=tensors, parameters=parameters or {}
-    )
+    parameters = StepModel.gate.pass_for_call() | (parameters or {})
+    request = pb.InferenceRequest(model_name=model, requested_output_names=[], inputs=tensors, parameters=parameters)
     response = request.exec()
     if response.has_error():
         message = response.error().message()
-        for prefix, kind in ((OVERLOADED, Overloaded), (EXPIRED, Timeout)):
-            if prefix in message:
-                raise kind(message.partition(prefix)[2])
+        if EXPIRED in message:
+            raise Timeout(message.partition(EXPIRED)[2])
         raise Unavailable(f"{model} failed: {message}")
     return {tensor.name(): tensor.as_numpy().copy() for tensor in response.output_tensors()}
 

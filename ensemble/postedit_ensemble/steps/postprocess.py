@@ -21,7 +21,7 @@ def finish_translation(inputs: Tensors, _: dict[str, object]) -> Tensors:
     work = Work.unpack(inputs)
     write = _text_translation if work.options.format == "text" else _marked_translation
     results = [write(document, work) for document in work.documents]
-    return {"translation": text_tensor(result.text.encode() for result in results), "result": _json(results)}
+    return {"translation": text_tensor(result.text.encode() for result in results), **_results(results, work)}
 
 
 def finish_pairs(inputs: Tensors, _: dict[str, object]) -> Tensors:
@@ -30,7 +30,7 @@ def finish_pairs(inputs: Tensors, _: dict[str, object]) -> Tensors:
     return {
         "target": text_tensor(segment.target.encode() for segment in segments),
         "quality": np.array([segment.quality for segment in segments], np.float64),
-        "result": _json(segments),
+        **_results(segments, work),
     }
 
 
@@ -39,7 +39,7 @@ def finish_alignment(inputs: Tensors, _: dict[str, object]) -> Tensors:
     scores = [round(sentence.score, _DIGITS) for sentence in work.sentences]
     links = (_pair(document, work).alignment for document in work.documents)
     results = [Alignment(own, score, work.models) for own, score in zip(links, scores, strict=True)]
-    return {"score": np.array(scores, np.float64), "result": _json(results)}
+    return {"score": np.array(scores, np.float64), **_results(results, work)}
 
 
 def _text_translation(document: Document, work: Work) -> Translation:
@@ -100,8 +100,9 @@ def _segment(sentence: Sentence, source: str, target: str, left: View, right: Vi
     return Segment(source, target, quality, words, gaps, sentence.problems, 0, 0, work.models, sentence.changes, links)
 
 
-def _json(results: Iterable[object]) -> NDArray[np.object_]:
-    return text_tensor(map(msgspec.json.encode, results))
+def _results(results: Iterable[object], work: Work) -> Tensors:
+    """`sentences` is no output of the model: it is for the metrics."""
+    return {"result": text_tensor(map(msgspec.json.encode, results)), "sentences": np.array(len(work.sentences))}
 
 
 def text_tensor(items: Iterable[bytes]) -> NDArray[np.object_]:

@@ -12,7 +12,11 @@ _NO_DEADLINE_MS = 24 * 3600 * 1000
 
 
 def deadline(options: wire.Options) -> float:
-    return time.time() + (options.timeout_ms or _NO_DEADLINE_MS) / 1000
+    return deadline_in(options.timeout_ms)
+
+
+def deadline_in(milliseconds: int | None) -> float:
+    return time.time() + (milliseconds or _NO_DEADLINE_MS) / 1000
 
 
 def check_pair(options: wire.Options, job: str, trained: str) -> None:

@@ -1,0 +1,44 @@
+"""One Triton's temporary folder and shared memory, which are removed after it, or after a crash by the next one."""
+
+import contextlib
+import fcntl
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+SHARED_MEMORY = Path("/dev/shm")
+_PREFIX, _LOCK = "postedit-", "-lock"
+
+
+@contextlib.contextmanager
+def claimed() -> Iterator[tuple[Path, int]]:
+    """The folder, and a file for Triton to keep open while it runs."""
+    folder = Path(tempfile.mkdtemp(prefix=_PREFIX))
+    try:
+        with (SHARED_MEMORY / f"{folder.name}-new").open("xb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            Path(lock.name).rename(SHARED_MEMORY / f"{folder.name}{_LOCK}")  # so no sweep finds it before it is held
+            yield folder, lock.fileno()
+    finally:
+        _remove(folder.name)
+
+
+def option(folder: Path) -> str:
+    """For Triton's command line."""
+    return f"--backend-config=python,shm-region-prefix-name={folder.name}-"
+
+
+def sweep() -> None:
+    """Removes what servers that were killed have left."""
+    for path in SHARED_MEMORY.glob(f"{_PREFIX}*{_LOCK}"):
+        with contextlib.suppress(OSError), path.open("r+b") as lock:  # it is in use, or another user's
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            _remove(path.name.removesuffix(_LOCK))
+
+
+def _remove(name: str) -> None:
+    for path in SHARED_MEMORY.iterdir():
+        if path.name.startswith(f"{name}-"):
+            path.unlink(missing_ok=True)
+    shutil.rmtree(Path(tempfile.gettempdir(), name), ignore_errors=True)

@@ -1,0 +1,5 @@
+from postedit_ensemble.triton import MonitorModel
+
+
+class TritonPythonModel(MonitorModel):
+    pass
