@@ -7,11 +7,12 @@ import platform
 import shutil
 import sys
 import sysconfig
+import tempfile
 from pathlib import Path
 
 GB = 10**9
 MEMORY, SHARED_MEMORY = 7 * GB, 60 * 10**6
-DISK_FOR_MODELS, DISK_FOR_PACKAGES = 3 * GB, 1 * GB
+DISK_FOR_MODELS, DISK_FOR_PACKAGES, DISK_FOR_TRITON = 3 * GB, 1 * GB, 30 * 10**6
 
 
 def libpython() -> Path | None:
@@ -40,12 +41,18 @@ def platform_faults() -> list[str]:
         memory = min(memory, int(limit.read_text(encoding="ascii")))
     if memory < MEMORY:
         faults.append(f"{MEMORY / GB:.0f} GB of memory (there are {memory / GB:.1f})")
-    return faults + disk_faults(Path("/dev/shm"), SHARED_MEMORY)
+    return faults
+
+
+def room_faults() -> list[str]:
+    """Of the places where Triton writes as it runs."""
+    return disk_faults(Path("/dev/shm"), SHARED_MEMORY) + disk_faults(Path(tempfile.gettempdir()), DISK_FOR_TRITON)
 
 
 def disk_faults(folder: Path, needed: int) -> list[str]:
     free = shutil.disk_usage(next(path for path in [folder, *folder.absolute().parents] if path.exists())).free
-    return [] if free >= needed else [f"{needed / GB:.2g} GB free for {folder} (there are {free / GB:.2g})"]
+    size, unit = (GB, "GB") if needed >= GB else (10**6, "MB")
+    return [] if free >= needed else [f"{needed / size:.3g} {unit} free for {folder} (there are {free / size:.3g})"]
 
 
 def complaint(faults: list[str]) -> str:

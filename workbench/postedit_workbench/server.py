@@ -10,7 +10,6 @@ import signal
 import socket
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass
@@ -22,7 +21,9 @@ from postedit_workbench import preflight
 # Always: this release of Triton has published faults that allow remote code execution.
 HOST = "127.0.0.1"
 _ADMIN_APIS = "model-repository,shared-memory,logging,trace"
+_LOG, _BOARD, _STAGED = "triton.log", "board", "models"  # in a server's folder
 _START_SECONDS, _DRAIN_SECONDS = 600, 20
+_POLLING = ["--model-control-mode=poll", "--repository-poll-secs=1"]
 # Triton ends when its parent does (prctl's 1 is PR_SET_PDEATHSIG). A preexec_fn is unsafe beside gRPC's threads.
 _DIES_WITH_PARENT = "import ctypes, os, sys; ctypes.CDLL(None).prctl(1, 15); os.execv(sys.argv[1], sys.argv[1:])"
 _ONNX_BACKEND = """\
@@ -55,7 +56,19 @@ ANY_PORTS = Ports(0, 0, 0)
 class Server:
     ports: Ports
     process: subprocess.Popen[bytes]
-    log: Path
+    folder: Path
+
+    @property
+    def log(self) -> Path:
+        return self.folder / _LOG
+
+    @property
+    def board(self) -> Path:
+        return self.folder / _BOARD
+
+    @property
+    def staged(self) -> Path:
+        return self.folder / _STAGED
 
     @property
     def grpc_url(self) -> str:
@@ -70,7 +83,11 @@ class Server:
             return Unavailable("Triton was killed, perhaps for lack of memory")
         lines = self.log.read_text(encoding="utf-8", errors="replace").splitlines()
         errors = [line for line in lines if line.startswith("E") and "cuda" not in line.lower()][:1] or lines[-5:]
-        return Unavailable(f"Triton stopped with status {self.process.poll()}: {' '.join(errors)}")
+        return self.with_shortages(f"Triton stopped with status {self.process.poll()}: {' '.join(errors)}")
+
+    def with_shortages(self, failure: str) -> Unavailable:
+        faults = preflight.room_faults()
+        return Unavailable(f"{failure}; {preflight.complaint(faults)}" if faults else failure)
 
 
 def repository(mt_models: list[str], adapters: Path | None = None) -> Path:
@@ -87,28 +104,32 @@ def repository(mt_models: list[str], adapters: Path | None = None) -> Path:
 
 
 @contextlib.contextmanager
-def serve(models: Path, ports: Ports = ANY_PORTS) -> Iterator[Server]:
-    """Gives the server once it is ready, and leaves none of its processes behind."""
+def serve(models: Path, ports: Ports = ANY_PORTS, changeable: bool = False) -> Iterator[Server]:
+    """Gives the server once it is ready, and leaves nothing behind. A `changeable` one polls its `staged` models."""
+    from postedit_ensemble import board, staging, workspace
+
+    workspace.sweep()
+    _require(preflight.room_faults())
     ports = ports.claimed()
-    with (
-        tempfile.TemporaryDirectory(prefix="postedit-") as name,
-        (Path(name) / "triton.log").open("wb") as log,
-    ):
-        folder = Path(name)
+    with workspace.claimed() as (folder, lock), (folder / _LOG).open("wb") as log:
+        if changeable:
+            staging.stage(models, folder / _STAGED)
+        command = _command(folder / _STAGED if changeable else models, ports, folder) + _POLLING * changeable
         process = subprocess.Popen(
-            [sys.executable, "-I", "-c", _DIES_WITH_PARENT, *_command(models, ports, folder)],
-            env=_environment(),
+            [sys.executable, "-I", "-c", _DIES_WITH_PARENT, *command, workspace.option(folder)],
+            env=_environment() | {board.PATH_VARIABLE: str(folder / _BOARD)},
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
+            pass_fds=[lock],
             start_new_session=True,  # Ctrl-C would otherwise kill the stubs before Triton can drain them
         )
         try:
-            server = Server(ports, process, Path(log.name))
+            server = Server(ports, process, folder)
             _wait_until_ready(server)
             yield server
         finally:
-            _stop(process, folder.name)
+            _stop(process)
 
 
 def listen(port: int, host: str = HOST) -> socket.socket:
@@ -144,7 +165,6 @@ def _command(models: Path, ports: Ports, folder: Path) -> list[str]:
         str(triton / "bin/tritonserver"),
         f"--model-repository={models}",
         f"--backend-directory={backends}",
-        f"--backend-config=python,shm-region-prefix-name={folder.name}-",
         *(f"--{name}-address={HOST}" for name in ("http", "grpc", "metrics")),
         *(f"--{name}-port={port}" for name, port in vars(ports).items()),
         f"--http-restricted-api={key}",
@@ -184,7 +204,7 @@ def _wait_until_ready(server: Server) -> None:
     raise Unavailable(f"Triton was not ready after {_START_SECONDS} seconds")
 
 
-def _stop(process: subprocess.Popen[bytes], shared_memory_prefix: str) -> None:
+def _stop(process: subprocess.Popen[bytes]) -> None:
     try:
         process.terminate()
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -193,5 +213,3 @@ def _stop(process: subprocess.Popen[bytes], shared_memory_prefix: str) -> None:
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
-        for path in Path("/dev/shm").glob(f"{shared_memory_prefix}-*"):
-            path.unlink(missing_ok=True)

@@ -1,16 +1,15 @@
 import contextlib
 import threading
-import time
+from functools import partial
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 import typer
 
-from postedit import Client, Unavailable
-from postedit_workbench import marks, server, session
+from postedit import Client
+from postedit_workbench import learned, marks, server, session
 
 _SAMPLE = "The pump stopped at 4 a.m. in Austria. The night shift did not bat an eye."
-_RESTART_PAUSE = 2  # seconds
 
 
 def serve(
@@ -44,6 +43,7 @@ def serve(
 ) -> None:
     """Serve the workbench and Triton until Ctrl-C, building the models first if need be. Port 0 is any free one."""
     from postedit_workbench.store import Store, default_folder
+    from postedit_workbench.supervisor import Supervisor
     from postedit_workbench.web import app, guard
 
     if triton_url and (mt_model or adapters):
@@ -63,10 +63,14 @@ def serve(
                 with app.served(app.application(documents, triton_url, pair or ["en-de"], access), listener):
                     session.results.print(f"Serving the workbench. Ctrl-C stops it.\n{workbench}")
                     threading.Event().wait()
-            models, ports = session.repository(mt_model, adapters), ports.claimed()
+            installed = adapters or learned.current()
+            models, ports = session.repository(mt_model, installed), ports.claimed()
+            supervisor = Supervisor(models, ports)
+            if not adapters:
+                supervisor.follow(installed, partial(session.repository, mt_model))
             pairs = sorted(folder.name for folder in models.glob("mt/1/*-*"))
             with app.served(app.application(documents, ports.grpc_url, pair or pairs, access), listener):
-                _run_triton(models, ports, pairs, workbench)
+                supervisor.run(partial(_announce, pairs=pairs, workbench=workbench))
         except KeyboardInterrupt:
             session.messages.print("Stopped.")
 
@@ -74,25 +78,6 @@ def serve(
 def export(mt_model: session.MtModels = None, adapters: session.Adapters = None) -> None:
     """Download and export the models, and print the folder of the Triton model repository."""
     print(session.repository(mt_model, adapters))
-
-
-def _run_triton(models: Path, ports: server.Ports, pairs: list[str], workbench: str) -> NoReturn:
-    """Once it has served, a Triton that stops is started again, and people go on typing meanwhile."""
-    has_served = False
-    while True:
-        session.messages.print("Starting Triton…")
-        try:
-            with server.serve(models, ports) as running:
-                if not has_served:
-                    _announce(running, pairs, workbench)
-                has_served = True
-                running.process.wait()
-                raise running.failure()
-        except Unavailable as error:
-            if not has_served:
-                raise
-            session.messages.print(marks.printable(f"postedit: {error}"), style="red")
-        time.sleep(_RESTART_PAUSE)
 
 
 def _announce(running: server.Server, pairs: list[str], workbench: str) -> None:

@@ -1,0 +1,185 @@
+"""`postedit serve` under overload and faults, with tiny models on the real Triton."""
+
+import contextlib
+import re
+import shutil
+import signal
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import standin
+from loadtest.served import request
+from postedit import Client, Overloaded, Timeout, Unavailable
+from postedit_ensemble import workspace
+from postedit_ensemble.admission import BOUNDS
+from postedit_ensemble.runtime import cores
+from postedit_workbench import learned
+from standin import until
+
+BULK = " " + "x" * 5000
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="module")
+def models(home):
+    return standin.repository(home / "models")
+
+
+@pytest.fixture(scope="module")
+def served(home, models):
+    with standin.serve(models, XDG_DATA_HOME=str(home)) as served:
+        yield served
+
+
+@pytest.fixture
+def impatient(served):
+    with Client(served.urls[0], retries=0, timeout=120) as client:
+        yield client
+
+
+def metric(served, series):
+    found = re.search(rf"(?m)^postedit_{re.escape(series)} (.+)", request(served.ports.metrics, "/metrics")[1].decode())
+    return float(found[1]) if found else None
+
+
+def holds(served, requests):
+    until(lambda: metric(served, 'queue_requests{feature="translate"}') == requests)
+
+
+def shared_memory(served):
+    prefix = re.search(r"prefix-name=(\S+)", " ".join(served.processes()["tritonserver"].cmdline()))[1]
+    assert len(list(Path("/dev/shm").glob(f"{prefix}*"))) > 1
+    return lambda: list(Path("/dev/shm").glob(f"{prefix}*"))
+
+
+def test_a_full_lane_refuses_at_once_and_spares_the_others_and_what_it_has_admitted(served, impatient, tmp_path):
+    gate, admitted = tmp_path / "gate", []
+    with ThreadPoolExecutor(64) as threads, Client(served.urls[1]) as patient:
+        try:
+            while (metric(served, 'queue_seconds{lane="bulk"}') or 0) < BOUNDS["bulk"]:
+                admitted.append(threads.submit(impatient.translate, f"{gate}{BULK * cores()} nested"))
+                holds(served, len(admitted))
+            with pytest.raises(Overloaded, match="seconds of bulk work are waiting"):
+                impatient.translate(BULK)
+            assert impatient.translate("short").text == "SHORT"
+            waiting = threads.submit(patient.translate, [BULK] * 3)
+            until(lambda: metric(served, 'requests_total{feature="translate",outcome="refused"}') >= 4)
+        finally:
+            gate.touch()
+        assert all(call.result().text.endswith("NESTED") for call in admitted)
+        assert [result.text for result in waiting.result()] == [BULK.upper()] * 3
+    answered = len(admitted) + 4
+    until(lambda: metric(served, 'requests_total{feature="translate",outcome="answered"}') == answered)
+    until(lambda: metric(served, 'request_seconds_bucket{feature="translate",lane="bulk",le="+Inf"}') == answered - 1)
+    until(lambda: metric(served, 'queue_seconds{lane="bulk"}') == 0)
+
+
+def test_work_that_was_given_up_is_dropped_and_holds_no_room(served, impatient, tmp_path):
+    for url in served.urls:
+        with Client(url) as client, pytest.raises(Timeout):
+            client.translate(f"{tmp_path}/gate", timeout=0.5)
+    (tmp_path / "gate").touch()
+    until(lambda: metric(served, 'requests_total{feature="translate",outcome="expired"}'))
+    until(lambda: metric(served, 'queue_seconds{lane="short"}') == 0)
+
+
+def test_learned_models_come_and_go_without_a_dropped_request(served, home, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(home))
+    answers, stop, before = ["A"], threading.Event(), served.processes()
+
+    def ask(url):
+        with Client(url, retries=0, timeout=120) as client:
+            while not stop.is_set():
+                answers.append(client.translate("a").text)
+
+    def install(name, mark):
+        (tmp_path / "where").write_text(str(standin.repository(tmp_path / name, mark)), encoding="utf-8")
+        learned.install([tmp_path / "where"], name)
+
+    with ThreadPoolExecutor(3) as threads, Client(served.urls[0], retries=0) as client:
+        askers = [threads.submit(ask, url) for url in served.urls]
+        slow = threads.submit(client.translate, f"{tmp_path}/gate")
+        try:
+            install("learned", "!")
+            until(lambda: answers[-1] == "A!")
+            (tmp_path / "gate").touch()
+            assert slow.result().text.endswith("GATE")  # from the model that had it
+            install("broken", None)
+            until(lambda: "since mt failed to load" in served.said)
+            assert client.translate("a").text == "A!"
+            learned.go_back(), learned.go_back()
+            until(lambda: answers[-1] == "A")
+        finally:
+            stop.set()
+            (tmp_path / "gate").touch()
+    assert [asker.result() for asker in askers] == [None, None]
+    assert set(answers) == {"A", "A!"}
+    assert {name for name, process in served.processes().items() if process != before[name]} == {"mt"}
+
+
+@pytest.mark.parametrize(("victim", "message"), [("mt", "the model mt died"), ("tritonserver", "Triton was killed")])
+def test_a_dead_process_fails_its_requests_and_is_replaced(served, impatient, tmp_path, victim, message):
+    left = shared_memory(served)
+    with ThreadPoolExecutor(1) as threads:
+        call = threads.submit(impatient.translate, f"{tmp_path}/never")
+        holds(served, 1)
+        served.processes()[victim].kill()
+        assert isinstance(call.exception(), Unavailable)
+    assert not served.is_ready()
+    until(served.is_ready)
+    until(lambda: impatient_answer(impatient) == "BACK")
+    assert message in served.said
+    assert not left()
+
+
+def impatient_answer(client):
+    with contextlib.suppress(Unavailable):  # its channel may still be waiting to connect again
+        return client.translate("back").text
+
+
+def test_sigterm_finishes_what_was_admitted_and_refuses_the_rest(served, impatient, tmp_path):
+    """The last test of this server."""
+    left = shared_memory(served)
+    with ThreadPoolExecutor(1) as threads:
+        call = threads.submit(impatient.translate, f"{tmp_path}/gate nested")
+        holds(served, 1)
+        served.process.terminate()
+        until(lambda: not served.is_ready())
+        with pytest.raises(Unavailable, match="stopping"):
+            impatient.translate("late")
+        (tmp_path / "gate").touch()
+        assert call.result().text.endswith("NESTED")
+    assert served.process.wait() == 0
+    assert not left()
+
+
+@pytest.mark.parametrize("folder", ["/dev/shm", "$TMPDIR"])
+def test_too_little_room_is_named(models, tmp_path, folder):
+    if not shutil.which("unshare") or subprocess.call(["unshare", "-rm", "true"]):
+        pytest.skip("unshare cannot make a mount namespace here")
+    small = ["unshare", "-rm", "sh", "-c", f'export TMPDIR={tmp_path}; mount -t tmpfs -o size=1M x {folder}; exec "$@"']
+    with (
+        pytest.raises(Unavailable, match=rf"needs \d+ MB free for ({folder}|{tmp_path}) \(there are 1"),
+        standin.served.serve(postedit=[*small, "sh", *standin.command(models)]),
+    ):
+        pass
+
+
+def test_what_a_crash_of_everything_leaves_goes_with_the_next_start(models):
+    with standin.serve(models) as crashed:
+        left, processes = shared_memory(crashed), list(crashed.processes().values())
+        workspace.sweep()
+        assert len(left()) > 1
+        crashed.process.send_signal(signal.SIGSTOP)
+        for process in processes:
+            process.kill()
+        crashed.process.kill()
+    until(lambda: workspace.sweep() or not left())
