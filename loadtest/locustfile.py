@@ -1,114 +1,79 @@
-"""A user who calls each ensemble, for each protocol. Every answer is checked.
+"""Translators and bulk pipelines, over gRPC and HTTP. With no class named, locust runs a mix. Every answer is checked.
 
 Start it through loadtest.run: gRPC hangs under gevent's monkey patching, which has to be switched off.
 """
 
+import asyncio
 import os
 import random
-import time
-from collections.abc import Callable
+import threading
+from collections.abc import Coroutine, Mapping
+from pathlib import Path
+from typing import Any, ClassVar
 
 import gevent
-from locust import User, between, task
+import msgspec
+from locust import User, task
 
-from postedit import Client, Error, Substitute
+from loadtest import calls, traffic
+from postedit import AsyncClient
 
-_SOURCES = (
-    "The crew replaced {} valves before the night shift began.",
-    "Please send the signed form to our office within {} days.",
-    "Although it rained all week, about {} people came to the opening of the new library.",
-)
+_THINKING = float(os.environ["POSTEDIT_THINKING"])  # seconds between a translator's calls, on average
+_SAMPLES = Path(os.environ["POSTEDIT_SAMPLES"])
+
+_loop = asyncio.new_event_loop()  # on which all users' clients run
+threading.Thread(target=_loop.run_forever, daemon=True).start()
 
 
-class Translator(User):
+class Caller(User):
     abstract = True
-    wait_time = between(0.1, 0.5)
-    protocol = ""
+    protocol: ClassVar[str]
+    mix: ClassVar[Mapping[calls.Call, int]]
 
     def on_start(self) -> None:
-        self._client = Client(os.environ[f"POSTEDIT_{self.protocol.upper()}_URL"], timeout=60, retries=0)
+        self._client = AsyncClient(os.environ[f"POSTEDIT_{self.protocol.upper()}_URL"], timeout=traffic.TIMEOUT)
+        self._chance = random.Random()
 
     def on_stop(self) -> None:
-        self._client.close()
-
-    @task(3)
-    def translate(self) -> None:
-        number = str(random.randint(13, 999))
-        source = random.choice(_SOURCES).format(number)
-
-        def is_right() -> bool:
-            (segment,) = self._client.translate(source).segments
-            return number in segment.target and segment.target != source and segment.quality is not None
-
-        self._measure("translate", is_right)
+        self._run(self._client.close())
 
     @task
-    def estimate(self) -> None:
-        count = random.randint(2, 99)
-        source, target = f"We sold {count} chairs.", f"Wir haben {count} Stühle verkauft."
-        self._measure(
-            "estimate", lambda: [w.text for w in self._client.estimate(source, target).words][2] == str(count)
-        )
-
-    @task(2)
-    def suggest(self) -> None:
-        count = random.randint(2, 99)
-        source, target = f"Anna sold {count} chairs.", f"Peter hat {count} Stühle verkauft."
-
-        def is_right() -> bool:
-            return "Anna" in [s.text for s in self._client.suggest(source, target, 0, len("Peter"))]
-
-        self._measure("suggest", is_right)
-
-    @task(2)
-    def refine(self) -> None:
-        count = random.randint(2, 99)
-        source, target = f"Anna sold {count} chairs.", f"Peter hat {count} Stühle verkauft."
-
-        def is_right() -> bool:
-            return self._client.refine(source, target, [Substitute(0, 5)]).target == target.replace("Peter", "Anna")
-
-        self._measure("refine", is_right)
-
-    @task
-    def post_edit(self) -> None:
-        count = random.randint(2, 99)
-        targets = [f"Wir haben {count} Stühle verkauft.", "Sie stehen jetzt in die Küche."]
-
-        def is_right() -> bool:
-            edited = [segment.target for segment in self._client.post_edit(targets)]
-            return edited == [targets[0], "Sie stehen jetzt in der Küche."]
-
-        self._measure("post_edit", is_right)
-
-    @task
-    def align(self) -> None:
-        count = random.randint(10, 99)
-        source, target = f"Anna sold {count} chairs.", f"{count} Stühle hat Anna verkauft."
-
-        def is_right() -> bool:
-            return ((10, 12), (0, 2)) in [(link.source, link.target) for link in self._client.align(source, target)]
-
-        self._measure("align", is_right)
-
-    def _measure(self, name: str, is_right: Callable[[], bool]) -> None:
-        def attempt() -> Exception | None:
-            try:
-                return None if is_right() else Error("a wrong answer")
-            except Error as error:
-                return error
-
-        threads = gevent.get_hub().threadpool
-        threads.maxsize = max(threads.maxsize, self.environment.runner.user_count)
-        start = time.perf_counter()
-        failure = threads.apply(attempt)
+    def call(self) -> None:
+        (call,) = self._chance.choices(list(self.mix), list(self.mix.values()))
+        sample = self._run(traffic.measured(call, self._client, self._chance))
+        with _SAMPLES.open("ab") as file:
+            file.write(msgspec.json.encode(sample) + b"\n")
         self.environment.events.request.fire(
             request_type=self.protocol,
-            name=name,
-            response_time=1000 * (time.perf_counter() - start),
-            response_length=0,
-            exception=failure,
+            name=sample.name,
+            response_time=1000 * (sample.end - sample.start),
+            response_length=sample.words,
+            exception=None if sample.outcome == traffic.RIGHT else sample.outcome,
         )
+
+    def _run[Result](self, call: Coroutine[Any, Any, Result]) -> Result:
+        threads = gevent.get_hub().threadpool
+        threads.maxsize = max(threads.maxsize, self.environment.runner.user_count)
+        result: Result = threads.apply(asyncio.run_coroutine_threadsafe(call, _loop).result)
+        return result
+
+
+class Translator(Caller):
+    abstract = True
+    mix = calls.TRANSLATOR
+    weight = 10
+
+    def on_start(self) -> None:
+        super().on_start()
+        gevent.sleep(self.wait_time())  # or all would begin at once
+
+    def wait_time(self) -> float:
+        return self._chance.expovariate(1 / _THINKING)
+
+
+class Pipeline(Caller):
+    abstract = True
+    mix: ClassVar = {calls.bulk: 1}
 
 
 class GrpcTranslator(Translator):
@@ -116,4 +81,12 @@ class GrpcTranslator(Translator):
 
 
 class HttpTranslator(Translator):
+    protocol = "http"
+
+
+class GrpcPipeline(Pipeline):
+    protocol = "grpc"
+
+
+class HttpPipeline(Pipeline):
     protocol = "http"

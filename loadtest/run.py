@@ -1,26 +1,76 @@
-"""Runs the locust users against a private server on loopback, for a set time."""
+"""Runs the load tests against a private server on loopback, and writes their report. Each stops by itself."""
 
-import os
-import subprocess
-import sys
+import asyncio
+import enum
+from functools import cache
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from postedit_workbench import server, session
+from loadtest import limits, malformed, proxy, served, stress, sweep
+from loadtest.findings import Finding
+
+_HEAD = "| What | Measured | Floor | |\n|---|---|---|---|"
 
 
-def locust(running: server.Server, users: int, seconds: int, *options: str) -> int:
-    """Its exit status, which is 0 if no request failed."""
-    command = [sys.executable, "-m", "locust", "-f", str(Path(__file__).with_name("locustfile.py"))]
-    load = ["--headless", "--only-summary", "--stop-timeout=60", f"-u{users}", f"-r{users}", f"-t{seconds}s"]
-    urls = {"POSTEDIT_GRPC_URL": running.grpc_url, "POSTEDIT_HTTP_URL": running.http_url}
-    return subprocess.call([*command, *load, *options], env=os.environ | urls | {"LOCUST_SKIP_MONKEY_PATCH": "1"})
+class Part(enum.StrEnum):
+    SWEEP = enum.auto()
+    OVERLOAD = enum.auto()
+    SOAK = enum.auto()
+    LIMITS = enum.auto()
+    MALFORMED = enum.auto()
+    KILLS = enum.auto()
+    REPLICAS = enum.auto()
 
 
-def main(users: int = 8, seconds: int = 30, mt_model: session.MtModels = None) -> None:
-    with server.serve(session.repository(mt_model)) as running:
-        raise typer.Exit(locust(running, users, seconds))
+def main(
+    parts: Annotated[list[Part] | None, typer.Argument(help="Without one: all, in about 50 minutes.")] = None,
+    scale: Annotated[float, typer.Option(min=0.001, help="Multiplies each part's length, for a short run.")] = 1,
+    report: Annotated[Path, typer.Option(file_okay=False, help="The folder for a page on each part.")] = Path("report"),
+) -> None:
+    """The status is 1 if a floor is missed."""
+    report.mkdir(parents=True, exist_ok=True)
+    holds = True
+    with served.serve() as server:
+
+        @cache
+        def peak() -> stress.Capacity:
+            return asyncio.run(stress.capacity(server.urls, _scaled(4, scale)))
+
+        def findings(part: Part) -> list[Finding]:
+            match part:
+                case Part.SWEEP:
+                    return sweep.sweep(server.urls, max(5, 20 * scale), report / "sweep.svg")
+                case Part.OVERLOAD:
+                    return [peak().finding, *asyncio.run(stress.overload(server.urls, peak(), 30 * scale))]
+                case Part.SOAK:
+                    return [peak().finding, *asyncio.run(stress.soak(server, peak(), 1800 * scale))]
+                case Part.LIMITS:  # the first one alone takes minutes
+                    return limits.check(server, limits.MODEL_LIMITS[scale < 1 :] + limits.FILE_LIMITS)
+                case Part.MALFORMED:
+                    return malformed.malformed(server.ports.http, server.log, _scaled(10_000, scale))
+                case Part.KILLS:
+                    count = _scaled(max(20, len(server.processes())), scale)
+                    return asyncio.run(stress.kills(server, peak().requests / 2, count))
+                case Part.REPLICAS if proxy.HAPROXY:
+                    with served.serve() as victim, proxy.balancing(server, victim) as balanced:
+                        return asyncio.run(stress.failover(balanced.urls, victim, peak().requests / 2, 30 * scale))
+                case _:
+                    return [Finding("two replicas", "not run, since haproxy is not installed")]
+
+        for part in parts or Part:
+            found = findings(part)
+            page = "\n".join([f"# {part.title()}\n", _HEAD, *(finding.row for finding in found), ""])
+            picture = "\n![Throughput and latency by the number of users](sweep.svg)\n" * (part is Part.SWEEP)
+            (report / f"{part}.md").write_text(page + picture, encoding="utf-8")
+            print(page, flush=True)
+            holds &= all(finding.holds for finding in found)
+    raise typer.Exit(not holds)
+
+
+def _scaled(count: int, scale: float) -> int:
+    return max(1, round(count * scale))
 
 
 if __name__ == "__main__":
