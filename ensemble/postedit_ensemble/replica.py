@@ -1,0 +1,36 @@
+"""Runs a container's Triton: `python -m postedit_ensemble.replica tritonserver --model-repository=…`.
+
+Triton answers nothing that a dead step held, and stays healthy by its own account. So this ends it when a step dies,
+for the container to be started again. On SIGTERM it first lets the admitted requests finish.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+
+from postedit_ensemble import workspace
+from postedit_ensemble.board import PATH_VARIABLE, Board
+
+
+def main(command: list[str]) -> int | str:
+    stopping = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stopping.set())
+    workspace.sweep()  # a pod's shared memory outlives its container
+    with workspace.claimed() as (folder, lock):
+        board, environment = Board(folder / "board"), os.environ | {PATH_VARIABLE: str(folder / "board")}
+        command = [*command, workspace.option(folder)]
+        triton = subprocess.Popen(command, env=environment, pass_fds=[lock], start_new_session=True)
+        while not stopping.wait(0.1) and triton.poll() is None:
+            if dead := board.dead():
+                os.killpg(triton.pid, signal.SIGKILL)
+                return f"postedit: the process of the model {dead[0]} died"
+        board.drain()
+        triton.terminate()
+        return triton.wait()
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
