@@ -49,7 +49,7 @@ def main(
                 case Part.LIMITS:  # the first one alone takes minutes
                     return limits.check(server, limits.MODEL_LIMITS[scale < 1 :] + limits.FILE_LIMITS)
                 case Part.MALFORMED:
-                    return malformed.malformed(server.ports.http, server.log, _scaled(10_000, scale))
+                    return malformed.malformed(server.ports.http, server.log, _scaled(11_500, scale))
                 case Part.KILLS:
                     count = _scaled(max(20, len(server.processes())), scale)
                     return asyncio.run(stress.kills(server, peak().requests / 2, count))
