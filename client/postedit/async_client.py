@@ -1,9 +1,10 @@
 """The SDK. The blocking client runs this one."""
 
 import asyncio
+import contextlib
 import itertools
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any, Self, TypedDict, Unpack, overload
 
 import msgspec
@@ -213,15 +214,16 @@ class AsyncClient:
         deadline = None if timeout is None else clock() + _seconds(timeout)
         sizes = [sum(map(len, item)) + 1 for item in zip(*columns.values(), strict=True)]
         groups, results, size, done = groups or batching.groups(sizes), {}, sum(sizes), 0
-        waiting = iter(groups)
+        waiting, queue = iter(groups), _Queue()
 
         async def work() -> None:
             nonlocal done
             for group in waiting:
                 part = {name: [texts[index] for index in group] for name, texts in columns.items()}
-                answers = await self._request(
-                    model, {**part, **(shared or {})}, options, deadline or clock() + self._timeout
-                )
+                async with queue.turn() as refused:
+                    answers = await self._request(
+                        model, {**part, **(shared or {})}, options, deadline or clock() + self._timeout, refused
+                    )
                 for index, answer in zip(group, answers, strict=True):
                     results[index] = msgspec.json.decode(answer, type=result)
                     done += sizes[index]
@@ -237,7 +239,12 @@ class AsyncClient:
         return [results[index] for index in range(len(sizes))]
 
     async def _request(
-        self, model: str, columns: transports.Columns, options: wire.Options, deadline: float
+        self,
+        model: str,
+        columns: transports.Columns,
+        options: wire.Options,
+        deadline: float,
+        refused: Callable[[], None],
     ) -> list[bytes]:
         """No request changes anything on the server, so sending one again is always safe."""
         clock = asyncio.get_running_loop().time
@@ -255,8 +262,28 @@ class AsyncClient:
                 patient = isinstance(error, Overloaded) and self._retries  # a busy server will get to it
                 if clock() + pause > deadline or (attempt >= self._retries and not patient):
                     raise
+            refused()
             await asyncio.sleep(pause)
         raise AssertionError
+
+
+class _Queue:
+    """Holds a call's new requests back while any is refused, or they would take each place that comes free."""
+
+    def __init__(self) -> None:
+        self._refused: set[asyncio.Event] = set()
+
+    @contextlib.asynccontextmanager
+    async def turn(self) -> AsyncIterator[Callable[[], None]]:
+        """Gives what to call on a refusal."""
+        while self._refused:
+            await next(iter(self._refused)).wait()
+        over = asyncio.Event()
+        try:
+            yield lambda: self._refused.add(over)
+        finally:
+            self._refused.discard(over)
+            over.set()
 
 
 def _listed(name: str, value: str | Texts) -> Sequence[str]:

@@ -10,7 +10,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import onnxruntime
 from numpy.typing import NDArray
 
 _BULK_NICENESS = 10  # a tenth of a core beside an interactive thread, and all of one that is idle
@@ -102,7 +101,9 @@ class Session:
         return open_session(self._path, threads=2)._sess if cores() > 1 else self._narrow
 
 
-def open_session(path: Path, threads: int = 1) -> onnxruntime.InferenceSession:
+def open_session(path: Path, threads: int = 1) -> Any:
+    import onnxruntime  # most steps run no graph, and each is a process
+
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # these would grow in each session

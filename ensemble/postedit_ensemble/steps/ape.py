@@ -18,7 +18,6 @@ from postedit_ensemble.suggest.pieces import Pieces
 from postedit_ensemble.text.protect import without_tags
 
 ENCODER_FOLDER, TAGGER_FILE, REVISION_FILE = "ape/1/encoder", "ape/1/tagger.safetensors", "ape/1/revision.txt"
-MAX_WAITING = 2000  # groups of sentences
 _GROUP, _EARLIER = 16, 1000  # drafts that a thread takes at a time; characters of the one before that are read
 
 type Pair = tuple[str, Sentence]  # with the target before it
@@ -29,7 +28,7 @@ class PostEdit:
         self._revision = (repository / REVISION_FILE).read_text(encoding="utf-8")
         self._reader = Reader(repository / ENCODER_FOLDER, Pieces.of(repository))
         self._editor = Editor(repository / TAGGER_FILE, self._reader)
-        self._pool = Pool(cores(), MAX_WAITING, "groups of drafts")
+        self._pool = Pool(cores())
         self._reader.read(["Ja"])  # so that Numba compiles before the server is ready
 
     def __call__(self, inputs: Tensors, _: dict[str, object]) -> Tensors | Future[Tensors]:

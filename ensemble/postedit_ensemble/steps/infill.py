@@ -13,14 +13,13 @@ from postedit_ensemble.suggest.blanks import Blank
 from postedit_ensemble.suggest.search import search
 
 MODEL_FOLDER, REVISION_FILE = "infill/1/en-de", "infill/1/revision.txt"
-MAX_WAITING = 200  # requests
 
 
 class Infill:
     def __init__(self, repository: Path) -> None:
         self._model = open_infiller(repository / MODEL_FOLDER)
         self._revision = (repository / REVISION_FILE).read_text(encoding="utf-8")
-        self._pool = Pool(cores(), MAX_WAITING, "suggestions")
+        self._pool = Pool(cores())
         search(self._model, Blank((0, 0), [], [], [], []), 1)  # so that Numba compiles before the server is ready
 
     def __call__(self, inputs: Tensors, _: dict[str, object]) -> Future[Tensors]:

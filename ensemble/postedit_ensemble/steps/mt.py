@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from postedit.errors import Overloaded
 from postedit.results import Problem, ProblemKind
 from postedit.wire import TranslateOptions
 from postedit_ensemble import futures
@@ -19,8 +18,6 @@ from postedit_ensemble.steps.work import Sentence, Tensors, Work
 from postedit_ensemble.text.parts import Part, target_of
 from postedit_ensemble.text.protect import marker
 
-MAX_WAITING = 10_000  # sentences; Triton's own queue limit cannot hold for a model that answers later
-
 
 class Translate:
     def __init__(self, repository: Path) -> None:
@@ -30,8 +27,6 @@ class Translate:
     def __call__(self, inputs: Tensors, _: dict[str, object]) -> Future[Tensors]:
         work = Work.unpack(inputs)
         model, options = self._models[work.options.pair], work.options
-        if (waiting := model.translator.engine.waiting) >= MAX_WAITING:
-            raise Overloaded(f"{waiting:,} sentences are waiting; try again shortly")
         used = {"mt": True, "context": options.context, "align": options.needs_links}
         work.models |= {job: revision for job, revision in model.card.revisions.items() if used[job]}
         documents = [[_tasks(sentence, options) for sentence in run] for run in work.runs]

@@ -24,7 +24,6 @@ from postedit_ensemble.text.protect import without_tags
 
 TOKENIZER_FILE, REVISION_FILE = "qe/1/tokenizer.json", "qe/1/revision.txt"
 TRANSLATOR_FOLDER, BLEND_FILE = "qe/1/translator", "qe/1/blend.json"
-MAX_WAITING = 10_000  # calls of the encoder
 _CHUNK_PIECES = 256
 
 Ids = tuple[int, ...]
@@ -35,7 +34,7 @@ class Estimate:
         self._tokenize = PairTokenizer(repository / TOKENIZER_FILE)
         self._revision = (repository / REVISION_FILE).read_text(encoding="utf-8")
         self._infer = infer
-        self._callers = Pool(cores() + 1, MAX_WAITING, "estimates")  # one more, to cover the time in transit
+        self._callers = Pool(cores() + 1)  # one more, to cover the time in transit
         self._blend = msgspec.json.decode((repository / BLEND_FILE).read_bytes(), type=Blend)
         self._reader = Reader(repository / TRANSLATOR_FOLDER, cores())
         self._reader.read([("Yes", "Ja")], math.inf).result()  # so that Numba compiles before the server is ready

@@ -5,7 +5,6 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from postedit.actions import Insert
-from postedit.errors import Overloaded
 from postedit.wire import translating
 from postedit_ensemble import futures
 from postedit_ensemble.refine.plan import Filled, Plan
@@ -15,8 +14,6 @@ from postedit_ensemble.steps.formats import edited_document
 from postedit_ensemble.steps.refine import MODEL_FOLDER, REVISION_FILE, Refinement, spelling_of
 from postedit_ensemble.steps.work import Sentence, Tensors, Work
 from postedit_ensemble.suggest.pieces import Pieces
-
-MAX_WAITING = 1000  # windows
 
 
 class Refine:
@@ -29,8 +26,6 @@ class Refine:
 
     def __call__(self, inputs: Tensors, _: dict[str, object]) -> Future[Tensors]:
         refinement = Refinement.unpack(inputs)
-        if (waiting := self._refiner.engine.waiting) >= MAX_WAITING:
-            raise Overloaded(f"{waiting:,} refinements are waiting; try again shortly")
         return futures.then(
             self._refiner.fill(refinement.plan, refinement.deadline), lambda filled: self._finish(refinement, filled)
         )

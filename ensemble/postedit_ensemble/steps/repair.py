@@ -18,8 +18,6 @@ from postedit_ensemble.steps.postprocess import text_tensor
 from postedit_ensemble.steps.work import Sentence, Tensors, Work
 from postedit_ensemble.text.changes import changes_between
 
-MAX_WAITING = 200  # requests
-
 type Infer = Callable[[str, Tensors, dict[str, object]], Tensors]
 
 
@@ -27,7 +25,7 @@ class Repair:
     """An offer is taken if QE then expects fewer edits, and the translation model finds the target likelier too."""
 
     def __init__(self, infer: Infer) -> None:
-        self._infer, self._callers = infer, Pool(2 * cores(), MAX_WAITING, "repairs")
+        self._infer, self._callers = infer, Pool(2 * cores())
 
     def __call__(self, inputs: Tensors, _: dict[str, object]) -> Tensors | Future[Tensors]:
         work = Work.unpack(inputs)
