@@ -1,16 +1,21 @@
 """The half-precision graphs of tiny models: on the GPU where there is one, and else with the CPU standing in."""
 
+import ctypes
 import math
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import onnx
+import onnxruntime
 import pytest
 import torch
 from transformers import MarianMTModel, XLMRobertaForMaskedLM
 
 import tiny
 from parity import FP16_MAX, forced, watch_ranges
+from postedit import InvalidInput
+from postedit_ensemble.cuda import device
 from postedit_ensemble.cuda.sessions import OnePass
 from postedit_ensemble.models import open_encoder, open_network
 from postedit_ensemble.search.batch import Job
@@ -142,6 +147,45 @@ def test_xlmr_reads_predicts_and_estimates_as_torch_does(folder):
 def test_tensorrt_builds_an_engine_for_texts_up_to_the_longest(folder, graph):
     profile = build_engine(folder / f"half/{graph}.onnx")
     assert all(largest[1] == POSITIONS for name, (*_, largest) in profile.items() if name in ("ids", "embedded"))
+
+
+@pytest.fixture
+def machine(monkeypatch):
+    """Pretends to have a driver, a GPU and those providers."""
+
+    def pretend(version, providers):
+        driver = SimpleNamespace(cuInit=lambda _: 0, cuDeviceGet=lambda *_: 0)
+        driver.cuDeviceGetName = lambda name, *_: setattr(name, "value", b"NVIDIA L4")
+        driver.cuDriverGetVersion = lambda found: setattr(found._obj, "value", version)
+        monkeypatch.setattr(device, "ctypes", SimpleNamespace(**vars(ctypes) | {"CDLL": lambda _: driver}))
+        monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: providers)
+        for name in ("_gpu", "_obstacle"):
+            monkeypatch.setattr(device, name, getattr(device, name).__wrapped__)
+
+    monkeypatch.delenv("POSTEDIT_DEVICE", raising=False)
+    return pretend
+
+
+@pytest.mark.parametrize(
+    ("version", "providers", "chosen", "line"),
+    [
+        (13_000, [device.CUDA], "cuda", "NVIDIA L4, in fp16"),
+        (13_000, [], "cpu", "the CPU, in int8 (NVIDIA L4 needs postedit[gpu], without plain onnxruntime)"),
+        (12_080, [device.CUDA], "cpu", "the CPU, in int8 (NVIDIA L4 needs a driver for CUDA 13)"),
+    ],
+)
+def test_a_gpu_serves_if_it_can_and_else_is_told_what_it_needs(machine, tmp_path, version, providers, chosen, line):
+    machine(version, providers)
+    assert device.chosen(None) == chosen
+    assert device.chosen("cpu") == "cpu"
+    (tmp_path / "mt/1/en-de" / (device.GRAPHS if chosen == "cuda" else "")).mkdir(parents=True)
+    assert device.serving(tmp_path) == line
+
+
+def test_an_unknown_device_is_refused(monkeypatch):
+    monkeypatch.setenv("POSTEDIT_DEVICE", "gpu")
+    with pytest.raises(InvalidInput, match="must be cpu or cuda, not 'gpu'"):
+        device.chosen(None)
 
 
 def build_engine(path):

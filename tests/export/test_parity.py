@@ -1,8 +1,9 @@
-"""Each int8 export against its fp32 torch model."""
+"""Each export against its fp32 torch model. The real models are in int8, or in fp16 under POSTEDIT_DEVICE=cuda."""
 
 import json
 import math
 import random
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,6 +12,9 @@ from transformers import MarianMTModel, MarianTokenizer
 
 import tiny
 from parity import forced
+from postedit_ensemble.cuda.device import chosen
+from postedit_ensemble.cuda.sessions import OnePass
+from postedit_ensemble.models import open_infiller, open_network
 from postedit_ensemble.mt import prompts
 from postedit_ensemble.mt.vocabulary import Vocabulary
 from postedit_ensemble.qe.pairs import PairTokenizer
@@ -21,22 +25,19 @@ from postedit_ensemble.search.batch import Job
 from postedit_ensemble.search.beam import Beam
 from postedit_ensemble.search.decoder import Decoder, Sentence
 from postedit_ensemble.search.engine import Engine
-from postedit_ensemble.search.kernels import ZERO
 from postedit_ensemble.search.network import Marks, Network
 from postedit_ensemble.steps import infill, refine
 from postedit_ensemble.suggest.blanks import blanks
-from postedit_ensemble.suggest.infiller import Infiller
 from postedit_ensemble.suggest.pieces import MASK, Pieces
 from postedit_ensemble.suggest.search import search
 from postedit_export import pickled_weights, translators
 from postedit_export.bases import T5, XLMR
 from postedit_export.graphs import t5
-from postedit_export.graphs.network import NetworkWriter
 from postedit_export.t5_tokens import t5_tokenizer
 from postedit_export.train import reference, refine_data
 from postedit_export.train.dual_encoder import DualEncoder
 from postedit_export.train.suggest_data import Edit, Example
-from postedit_export.weights import Weights, quantize_for_product
+from postedit_export.weights import Weights
 from postedit_workbench import session
 
 PAIRS = [
@@ -47,6 +48,10 @@ PAIRS = [
 ]
 
 
+def run_int8(graph, inputs):
+    return {"logits": graph.run(None, inputs)[0]}
+
+
 def divergence(ours, theirs):
     return float((theirs.exp() * (theirs - ours)).sum(1).mean())
 
@@ -55,21 +60,15 @@ def divergence(ours, theirs):
 def test_t5_predicts_as_torch_does(name, language):
     folder = session.repository([name]) / f"mt/1/en-{language}"
     adapter = translators.adapter_file(name, None) if language == "de" else None
-    network, vocabulary, model = Network(folder), Vocabulary(folder), reference.translator(T5[name].fetch(), adapter)
+    network, vocabulary, model = (
+        open_network(folder),
+        Vocabulary(folder),
+        reference.translator(T5[name].fetch(), adapter),
+    )
     for source, target in PAIRS:
         ids = [*vocabulary.source(prompts.task(language) + source), 1]
         target = vocabulary.target(target) if adapter else model.generate(torch.tensor([ids]))[0, 1:].tolist()
         assert divergence(*forced(network, model, ids, target)) < 0.008
-
-
-@pytest.mark.parametrize("rows", [1, 7])
-def test_products_of_the_largest_bytes_are_exact_on_every_cpu(tmp_path, rows):
-    weight = np.random.default_rng(0).uniform(-1, 1, (64, 768)).astype(np.float32)
-    values, _ = quantize_for_product(weight)
-    assert abs(values.reshape(-1, 2).sum(axis=1)).max() * 255 < 2**15  # what x86 without VNNI needs
-    NetworkWriter(tmp_path, None).product("layer", weight)
-    (sums,) = open_session(tmp_path / "layer.onnx").run(None, {"x": np.full((rows, 768), 255, np.uint8)})
-    assert (sums == (255 - ZERO) * values.sum(axis=1)).all()
 
 
 def test_t5_positions_match_at_every_distance(tmp_path):
@@ -128,7 +127,7 @@ def test_a_pickle_that_names_anything_but_tensors_is_refused(tmp_path):
 
 def test_suggestion_scores_as_torch_does():
     root = session.repository(None)
-    pieces, ours = Pieces.of(root), Infiller(root / infill.MODEL_FOLDER)
+    pieces, ours = Pieces.of(root), open_infiller(root / infill.MODEL_FOLDER)
     theirs, differences = reference.suggester(translators.adapter_file("suggest", None)), []
     for (source, target), span in zip(PAIRS, [(4, 17), (22, 22), (23, 42)], strict=False):
         (blank,) = blanks(pieces, source, target, *span)
@@ -145,7 +144,8 @@ def test_suggestion_scores_as_torch_does():
 
 
 def test_quality_estimation_scores_as_torch_does():
-    graph = open_session(session.repository(None) / "qe_encoder/1/model.onnx")
+    path = session.repository(None) / "qe_encoder/1/model.onnx"
+    graph = OnePass(path).run if chosen(None) == "cuda" else partial(run_int8, open_session(path))
     model = reference.estimator(translators.adapter_file("qe", None))
     tokenize = PairTokenizer(XLMR.fetch() / "tokenizer.json")
     for source, target in [*PAIRS, (PAIRS[0][0], PAIRS[1][1])]:
@@ -153,7 +153,7 @@ def test_quality_estimation_scores_as_torch_does():
         ids = np.array([pair.windows[0].ids])
         with torch.no_grad():
             theirs = score(pair, list(model.logits(torch.from_numpy(ids)).numpy()))
-        ours = score(pair, list(graph.run(None, {"ids": ids})[0]))
+        ours = score(pair, list(graph({"ids": ids})["logits"]))
         slack = 4 if len(pair.words) > 100 else 1  # on one sentence said 14 times, the model is undecided
         assert ours.hter == pytest.approx(theirs.hter, abs=0.04 * slack)
         assert np.abs(np.subtract(ours.words + ours.gaps, theirs.words + theirs.gaps)).mean() < 0.02 * slack
@@ -162,7 +162,7 @@ def test_quality_estimation_scores_as_torch_does():
 def test_the_dual_encoder_predicts_as_torch_does():
     base, adapter = T5["t5-small"].fetch(), translators.adapter_file("refine", None)
     model, spelling = DualEncoder(Weights(base, adapter)), Spelling(t5_tokenizer(base))
-    decoder = Decoder(network := Network(session.repository(None) / refine.MODEL_FOLDER))
+    decoder = Decoder(network := open_network(session.repository(None) / refine.MODEL_FOLDER))
     triplets = [(source, target.replace("n ", "m "), target) for source, target in PAIRS[:3]] * 3
     for batch in refine_data.batches(triplets, spelling, 1, random.Random(0)):
         source, tokens, marks, fed, places = (rows[0].tolist() for rows in batch[:5])

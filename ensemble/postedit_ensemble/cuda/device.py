@@ -1,9 +1,12 @@
 """Whether there is a GPU to serve on."""
 
 import ctypes
+import os
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast, get_args
+
+from postedit.errors import InvalidInput
 
 Device = Literal["cpu", "cuda"]
 GRAPHS = "fp16"  # the folder in which a network that was exported for a GPU has its graphs
@@ -14,6 +17,14 @@ _OLDEST_DRIVER = 13_000  # onnxruntime-gpu is built for CUDA 13.0
 
 def is_half(network: Path) -> bool:
     return (network / GRAPHS).is_dir()
+
+
+def chosen(asked: Device | None) -> Device:
+    """What to export for. The variable also holds for commands that have no such option."""
+    device = asked or os.environ.get("POSTEDIT_DEVICE") or best()
+    if device not in get_args(Device):
+        raise InvalidInput(f"POSTEDIT_DEVICE must be cpu or cuda, not {device!r}")
+    return cast(Device, device)
 
 
 def best() -> Device:

@@ -9,7 +9,6 @@ from typing import Any
 
 import msgspec
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from postedit.errors import Unavailable
@@ -30,7 +29,9 @@ class Cache:
     shape: tuple[int, int]  # cells, and the width of a key and a value together
 
     @cached_property
-    def values(self) -> list[onnxruntime.OrtValue]:
+    def values(self) -> list[Any]:
+        import onnxruntime
+
         allocate = onnxruntime.OrtValue.ortvalue_from_shape_and_type
         return [allocate(self.shape, np.float16, device.best()) for _ in range(self.layers)]
 
@@ -85,7 +86,9 @@ def tensorrt_options(path: Path, profile: Profile) -> dict[str, str]:
     return options
 
 
-def _open(path: Path, tensorrt: dict[str, str] | None) -> onnxruntime.InferenceSession:
+def _open(path: Path, tensorrt: dict[str, str] | None) -> Any:
+    import onnxruntime  # most steps run no graph, and each is a process
+
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = options.enable_cpu_mem_arena = False  # shapes hardly ever repeat
@@ -94,15 +97,15 @@ def _open(path: Path, tensorrt: dict[str, str] | None) -> onnxruntime.InferenceS
     _load_libraries()
     providers = {_TENSORRT: tensorrt, device.CUDA: {}} if tensorrt else {device.CUDA: {}}
     session = onnxruntime.InferenceSession(path, options, list(providers.items()), enable_fallback=False)
-    if missing := providers.keys() - set(session.get_providers()):  # ONNX Runtime only logs that
-        raise Unavailable(f"{' and '.join(sorted(missing))} did not start; --device cpu serves without the GPU")
+    if providers.keys() - set(session.get_providers()):  # ONNX Runtime logs the cause, and goes on with the CPU
+        raise Unavailable("ONNX Runtime cannot load a GPU library; install postedit[gpu], or serve with --device cpu")
     return session
 
 
 @cache
 def _load_libraries() -> None:
     """Those that pip installed, which are on no search path."""
-    onnxruntime.preload_dlls()
+    importlib.import_module("onnxruntime").preload_dlls()
     try:
         importlib.import_module("tensorrt")
     except ImportError:

@@ -20,7 +20,7 @@ from postedit_export.graphs.builder import Graph
 
 type Products = Mapping[str, tuple[NDArray[np.float16], Floats | None]]  # [outputs, inputs], and a bias
 
-# T5's blocks add up to millions to its stream, where fp16 ends at 65,504. Its norms ignore the stream's scale,
+# T5's blocks can add more to its stream than fp16's 65,504. Its norms ignore the stream's scale,
 # so all that is added to the stream is scaled down by this, at no cost.
 T5_SCALE = 2.0**-8
 _UNSEEN = -30_000  # a bias that hides a key, and leaves room in fp16 for its score
