@@ -1,13 +1,21 @@
 BIN := .venv/bin
 DATA ?= ../shared/data
 
-.PHONY: run test lint bench loadtest evaluate train lock server dev
+.PHONY: run test test-gpu test-cpus lint bench loadtest evaluate train lock server dev gpu
 
 run: server
 	@exec $(BIN)/postedit serve $(ARGS)
 
 test: dev
 	$(BIN)/pytest $(ARGS)
+
+test-gpu: dev gpu
+	$(BIN)/pytest tests/export/on_gpu.py
+	POSTEDIT_DEVICE=cuda $(BIN)/pytest tests/export/test_half.py tests/export/test_parity.py tests/model_repository \
+		-k "not busy_batch and not does_not_depend and not result_of_the_whole" $(ARGS)
+
+test-cpus: dev
+	$(BIN)/pytest tests/cpus/emulated.py $(ARGS)
 
 lint: dev
 	$(BIN)/ruff check . && $(BIN)/ruff format --check .
@@ -29,5 +37,5 @@ train: dev
 lock:
 	uv pip compile -q pyproject.toml --extra dev --extra align --upgrade --python-version 3.12 --python-platform x86_64-manylinux_2_35 --no-annotate --no-header -o requirements.lock
 
-server dev:
+server dev gpu:
 	@sh deploy/setup.sh $@

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Gives .venv/ an extra of the project, server or dev, at the versions in requirements.lock.
+# Gives .venv/ an extra of the project, server, dev or gpu, at the versions in requirements.lock.
 # It only ever adds, and does nothing, offline too, when the extra is already there.
 set -eu
 extra=$1
@@ -15,7 +15,8 @@ finish() {
     exit 0
 }
 
-for done in "$extra" dev; do
+[ "$extra" = server ] && enough="server dev gpu" || enough=$extra
+for done in $enough; do
     if [ -x .venv/bin/python ] && [ "$(cat ".venv/installed-$done" 2>/dev/null)" = "$stamp" ]; then finish; fi
 done
 
@@ -62,5 +63,10 @@ fi
 
 echo "Installing postedit[$extra] into .venv/" >&2
 .venv/bin/python -m pip install --disable-pip-version-check --constraint requirements.lock --editable ".[$extra]"
+# These two write to one folder. Where both have come, the GPU's stays, which runs on a CPU as well.
+if [ "$(.venv/bin/python -m pip freeze | grep -cE '^onnxruntime(-gpu)?==')" = 2 ]; then
+    .venv/bin/python -m pip uninstall --quiet --yes onnxruntime onnxruntime-gpu
+    .venv/bin/python -m pip install --disable-pip-version-check --constraint requirements.lock onnxruntime-gpu
+fi
 echo "$stamp" >".venv/installed-$extra"
 finish

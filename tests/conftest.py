@@ -9,6 +9,7 @@ from postedit_workbench import server, session
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=200, database=None)
 settings.load_profile("seeded")
+os.environ.setdefault("POSTEDIT_DEVICE", "cpu")  # `make test-gpu` is for the other
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -16,6 +16,7 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from postedit.errors import Unavailable
+from postedit_ensemble.cuda.device import Device, chosen
 from postedit_workbench import preflight
 
 # Always: this release of Triton has published faults that allow remote code execution.
@@ -90,16 +91,16 @@ class Server:
         return Unavailable(f"{failure}; {preflight.complaint(faults)}" if faults else failure)
 
 
-def repository(mt_models: list[str], adapters: Path | None = None) -> Path:
+def repository(mt_models: list[str], adapters: Path | None = None, device: Device | None = None) -> Path:
     """Builds the models if need be, once the machine is known to be able to serve them."""
     _require(preflight.platform_faults() + preflight.python_faults())
     _triton_folder()
     from postedit_export import builds, repository
 
+    device = chosen(device)
+    disk = preflight.DISK_FOR_MODELS * (2 if device == "cuda" else 1)  # fp16, and TensorRT's engines
     return repository.build(
-        mt_models,
-        adapters,
-        lambda: _require(preflight.disk_faults(builds.cache_folder(), preflight.DISK_FOR_MODELS)),
+        mt_models, adapters, lambda: _require(preflight.disk_faults(builds.cache_folder(), disk)), device
     )
 
 
@@ -179,6 +180,7 @@ def _environment() -> dict[str, str]:
     libraries = [
         _triton_folder().parents[1] / "nvidia_pytriton.libs",
         Path(preflight.libpython() or "").parent,
+        *filter(None, [os.environ.get("LD_LIBRARY_PATH")]),  # where a container has the GPU's driver
     ]
     return os.environ | {
         # The stub ignores PYTHONPATH, and finds its environment through PATH.

@@ -12,6 +12,7 @@ from rich.progress import Progress
 
 from postedit import Client, InvalidInput, Timeout, Unavailable
 from postedit.wire import DEFAULT_URL
+from postedit_ensemble.cuda.device import Device
 from postedit_workbench import learned, marks, server
 
 DEFAULT_MT_MODEL = "t5-base"
@@ -46,6 +47,10 @@ Adapters = Annotated[
         help="A folder of adapters from postedit train. Without it: those that postedit learn installed.",
     ),
 ]
+OnDevice = Annotated[
+    Device | None,
+    typer.Option(envvar="POSTEDIT_DEVICE", help="Without it: cuda if there is a GPU and the gpu extra, or else cpu."),
+]
 SourceLang = Annotated[
     str | None, typer.Option(envvar="POSTEDIT_SOURCE_LANG", help="Without it: the one that the file names, or en.")
 ]
@@ -60,8 +65,8 @@ Data = Annotated[
 ]
 
 
-def repository(mt_models: list[str] | None, adapters: Path | None = None) -> Path:
-    return server.repository(mt_models or [DEFAULT_MT_MODEL], adapters or learned.current())
+def repository(mt_models: list[str] | None, adapters: Path | None = None, device: Device | None = None) -> Path:
+    return server.repository(mt_models or [DEFAULT_MT_MODEL], adapters or learned.current(), device)
 
 
 @contextlib.contextmanager

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from postedit import Client
+from postedit_ensemble.cuda.device import serving
 from postedit_workbench import learned, marks, server, session
 
 _SAMPLE = "The pump stopped at 4 a.m. in Austria. The night shift did not bat an eye."
@@ -15,6 +16,7 @@ _SAMPLE = "The pump stopped at 4 a.m. in Austria. The night shift did not bat an
 def serve(
     mt_model: session.MtModels = None,
     adapters: session.Adapters = None,
+    device: session.OnDevice = None,
     port: Annotated[int, typer.Option(envvar="POSTEDIT_PORT", min=0, max=65535, help="The workbench's.")] = 8080,
     host: Annotated[
         str, typer.Option(envvar="POSTEDIT_HOST", help="The workbench's address. Any but loopback needs an API key.")
@@ -64,28 +66,31 @@ def serve(
                     session.results.print(f"Serving the workbench. Ctrl-C stops it.\n{workbench}")
                     threading.Event().wait()
             installed = adapters or learned.current()
-            models, ports = session.repository(mt_model, installed), ports.claimed()
+            models, ports = session.repository(mt_model, installed, device), ports.claimed()
             supervisor = Supervisor(models, ports)
             if not adapters:
-                supervisor.follow(installed, partial(session.repository, mt_model))
+                supervisor.follow(installed, partial(session.repository, mt_model, device=device))
             pairs = sorted(folder.name for folder in models.glob("mt/1/*-*"))
             with app.served(app.application(documents, ports.grpc_url, pair or pairs, access), listener):
-                supervisor.run(partial(_announce, pairs=pairs, workbench=workbench))
+                supervisor.run(partial(_announce, pairs=pairs, device=serving(models), workbench=workbench))
         except KeyboardInterrupt:
             session.messages.print("Stopped.")
 
 
-def export(mt_model: session.MtModels = None, adapters: session.Adapters = None) -> None:
+def export(
+    mt_model: session.MtModels = None, adapters: session.Adapters = None, device: session.OnDevice = None
+) -> None:
     """Download and export the models, and print the folder of the Triton model repository."""
-    print(session.repository(mt_model, adapters))
+    print(session.repository(mt_model, adapters, device))
 
 
-def _announce(running: server.Server, pairs: list[str], workbench: str) -> None:
+def _announce(running: server.Server, pairs: list[str], device: str, workbench: str) -> None:
     show = session.results.print
     if "en-de" in pairs:
         with Client(running.grpc_url) as client:
             for segment in client.translate(_SAMPLE).segments:
                 show("\n", marks.report("", segment, bool(session.results.color_system)), sep="")
     show(f"\nServing {', '.join(pairs)}. Ctrl-C stops it.", style="bold")
+    show(f"  device     {device}")
     show(f"{workbench}\n  gRPC       {running.grpc_url}\n  HTTP       {running.http_url}")
     show(f"  metrics    http://{server.HOST}:{running.ports.metrics}/metrics\n  log        {running.log}")
