@@ -16,5 +16,6 @@ not. It sorts each slice by length, and batches it by tokens. Its layout is sear
 pairs for `estimate`): each split of the cores into workers and threads, then the batch doubled or halved while that
 helps. The best is kept for that machine.
 
-Text. No set was trained or tuned on: see `workloads`.
+No item was trained or tuned on, nor was any part of translation's three sets. The other ensembles' scores need
+people's labels, so their items include test sets of Wikipedia and Europarl, whose other parts were: see `workloads`.
 """

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 
-from loadtest.bench import tables
 from loadtest.bench.interfaces import INTERFACES
 from loadtest.bench.results import Goal, Row
 
@@ -35,10 +34,11 @@ def svg(rows: Sequence[Row]) -> str:
         if bars:
             parts += _panel(title, bars, y := y + 32)
             y += _LINE * len(bars) + 22
-    key = f"Dashed mark: the floor. Solid mark: the target. Orange: below the floor. {tables.machines(rows)}."
-    parts.append(_text(_MARGIN, y + 18, key, f'fill="{_FAINT}" font-size="11"'))
+    machines = sorted({f"Measured on {row.machine}." for row, _ in held})
+    for line in ("Dashed mark: the floor. Solid mark: the target. Orange: below the floor.", *machines):
+        parts.append(_text(_MARGIN, y := y + 17, line, f'fill="{_FAINT}" font-size="11"'))
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {y + 34}" width="{_WIDTH}" role="img" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {y + 16}" width="{_WIDTH}" role="img" '
         f'font-family="system-ui, sans-serif" font-size="13" fill="{_INK}">\n<title>The speed of postedit</title>\n'
         '<rect width="100%" height="100%" fill="#fff"/>\n' + "\n".join(parts) + "\n</svg>\n"
     )

@@ -105,7 +105,8 @@ def _opened(browser: Browser, url: str) -> Iterator[Page]:
 
 
 def _typing(page: Page) -> list[float]:
-    page.locator(".target").nth(15).click()
+    targets = page.locator(".target")
+    targets.nth(targets.count() // 2).click()
     page.keyboard.type(_TYPED * 2, delay=80)
     page.locator("#saving.saved").wait_for()
     times: list[float] = page.evaluate("Promise.all(keys)")
