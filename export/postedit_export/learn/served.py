@@ -63,5 +63,5 @@ def served(name: str, adapters: Path | None) -> Iterator[Served]:
     with tempfile.TemporaryDirectory() as folder:
         translators.export(translators.resolve([name], adapters)[0], Path(folder))
         model = DocumentTranslator(Path(folder), cores())
-    with contextlib.closing(model.translator.engine):
-        yield Served(model)
+        with contextlib.closing(model.translator.engine):
+            yield Served(model)

@@ -84,8 +84,8 @@ def drafter(checkpoint: Path) -> Iterator[Drafter]:
     with tempfile.TemporaryDirectory() as exported:
         translators.resolve(["t5-base"], checkpoint.parent)[0].export(Path(exported))
         translator = Translator(Path(exported), cores())
-    with contextlib.closing(translator.engine):
-        yield Drafter(translator, folder)
+        with contextlib.closing(translator.engine):
+            yield Drafter(translator, folder)
 
 
 def _narrow(reading: Reading) -> Reading:

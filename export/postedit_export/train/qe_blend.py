@@ -54,8 +54,8 @@ def _unblended(adapter: Path, pairs: list[tuple[str, str]]) -> Iterator[tuple[Sc
         xlmr.export(XLMR.fetch(), adapter, Path(name, "model.onnx"))
         translators.qe_translator().export(Path(name, "translator"))
         encoder, reader = open_session(Path(name, "model.onnx")), Reader(Path(name, "translator"), cores())
-    with contextlib.closing(reader.engine):
-        likelihoods = reader.read(pairs, math.inf).result()
+        with contextlib.closing(reader.engine):
+            likelihoods = reader.read(pairs, math.inf).result()
     for pair, likelihood in zip(starmap(tokenize, pairs), likelihoods, strict=True):
         logits = [encoder.run(None, {"ids": np.array([window.ids])})[0][0] for window in pair.windows]
         yield score(pair, logits), pair.words, likelihood

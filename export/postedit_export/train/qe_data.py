@@ -143,7 +143,7 @@ def _translate(sources: list[str]) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         translators.resolve(["t5-small"])[0].export(Path(folder))
         translator = Translator(Path(folder), cores())
-    items = [Order(Brief(source, "en", "de"), translator.vocabulary.prompted(source)) for source in sources]
-    drafts = [draft.result().text for draft in translator.translate(items, 1, math.inf)]
-    translator.engine.close()
+        items = [Order(Brief(source, "en", "de"), translator.vocabulary.prompted(source)) for source in sources]
+        drafts = [draft.result().text for draft in translator.translate(items, 1, math.inf)]
+        translator.engine.close()
     return drafts

@@ -71,10 +71,10 @@ def search_int8(base: Path, adapter: Path | None, sources: list[list[int]], beam
     with tempfile.TemporaryDirectory() as folder:
         t5.export(base, adapter, Path(folder))
         network = Network(Path(folder))
-    engine = Engine(network, cores())
-    jobs = [Job(ids, Beam(beam, longest_target(len(ids)), network.shape.end), math.inf) for ids in sources]
-    engine.submit(jobs)
-    engine.close()
+        engine = Engine(network, cores())
+        jobs = [Job(ids, Beam(beam, longest_target(len(ids)), network.shape.end), math.inf) for ids in sources]
+        engine.submit(jobs)
+        engine.close()
     return [list(job.result.result().tokens) for job in jobs]
 
 
