@@ -139,7 +139,8 @@ def check(served: Served, cases: Iterable[Limit]) -> list[Finding]:
         for limit in cases:
             port = served.workbench if limit in FILE_LIMITS else served.ports.http
             call, start = thread.submit(tried, limit, limit.size, port), time.monotonic()
-            while not wait([call], 1).done:
+            while not call.done():
+                wait([call], 1)
                 peak = max(peak, served.memory())
                 if peak > _MEMORY_CAP or time.monotonic() > start + _SECONDS_CAP:
                     served.process.kill()

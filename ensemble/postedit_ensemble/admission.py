@@ -24,16 +24,16 @@ from postedit_ensemble.steps.work import Tensors
 
 # Seconds of work for each core. Each lane has its own bound, so that none can lock out another. That of bulk is
 # longer than the SDK's longest pause, so the cores stay busy while a refused caller waits.
-BOUNDS: dict[Lane, float] = {"editing": 1.5, "short": 2.0, "bulk": 20.0}
+BOUNDS: dict[Lane, float] = {"editing": 1.0, "short": 2.0, "bulk": 30.0}
 _NESTED, _BULK = "nested", "bulk"  # parameters of a call that a step makes for a request which is admitted already
 
-# Costs are milliseconds of one core, from docs/figures.md. They are rough, since they only size the queues.
-_LONGEST_SHORT = 1000
-_A_CALL = {"suggest": 150, "refine": 150}
-_A_BYTE = {"estimate": 0.5, "align": 0.1, "suggest": 0.02, "refine": 0.5, "post_edit": 0.3}
-_A_BYTE_REPAIRED = 2.0
-_A_BYTE_SEARCHED, _A_BYTE_WITH = 0.3, {"context": 0.1, "post_edit": 0.3, "estimate": 1.0}
-_ANY_CALL, _AN_ITEM = 5, 0.2
+# Costs are milliseconds of one core, as measured with AVX2. They are rough, since they only size the queues.
+_LONGEST_SHORT = 1500
+_A_CALL = {"suggest": 250, "refine": 100}
+_A_BYTE = {"estimate": 0.6, "align": 0.3, "suggest": 0.05, "refine": 0.6, "post_edit": 1.0}
+_A_BYTE_REPAIRED = 3.0
+_A_BYTE_SEARCHED, _A_BYTE_WITH = 0.4, {"context": 0.2, "post_edit": 0.8, "estimate": 1.1}
+_ANY_CALL, _AN_ITEM = 10, 0.2
 
 _BUCKETS = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 180, math.inf)
 _OUTCOMES = {Overloaded: "refused", Timeout: "expired", InvalidInput: "invalid"}

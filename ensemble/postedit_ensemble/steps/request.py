@@ -16,7 +16,7 @@ def deadline(options: wire.Options) -> float:
 
 
 def deadline_in(milliseconds: int | None) -> float:
-    return time.time() + (milliseconds or _NO_DEADLINE_MS) / 1000
+    return time.time() + min(milliseconds or _NO_DEADLINE_MS, _NO_DEADLINE_MS) / 1000
 
 
 def check_pair(options: wire.Options, job: str, trained: str) -> None:
