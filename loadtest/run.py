@@ -45,7 +45,7 @@ def main(
                 case Part.OVERLOAD:
                     return [peak().finding, *asyncio.run(stress.overload(server.urls, peak(), 30 * scale))]
                 case Part.SOAK:
-                    return [peak().finding, *asyncio.run(stress.soak(server, peak(), 1800 * scale))]
+                    return [peak().finding, *asyncio.run(stress.soak(server, peak(), scale))]
                 case Part.LIMITS:  # the first one alone takes minutes
                     return limits.check(server, limits.MODEL_LIMITS[scale < 1 :] + limits.FILE_LIMITS)
                 case Part.MALFORMED:

@@ -34,9 +34,11 @@ async def capacity(urls: Sequence[str], rounds: int) -> Capacity:
     return Capacity(len(samples) / traffic.span(samples), sum(s.words for s in samples) / traffic.span(samples))
 
 
-async def soak(served: Served, peak: Capacity, seconds: float) -> list[Finding]:
-    memory = []
-    async with traffic.arriving(served.urls, 0.8 * peak.requests) as samples:
+async def soak(served: Served, peak: Capacity, scale: float) -> list[Finding]:
+    """For half an hour, or as much longer as a small machine needs for 10,000 requests."""
+    memory, rate = [], 0.8 * peak.requests
+    seconds = scale * max(1800, 10_300 / rate)
+    async with traffic.arriving(served.urls, rate) as samples:
         for _ in range(30):
             await asyncio.sleep(seconds / 30)
             memory.append(await asyncio.to_thread(served.memory) / 10**6)
@@ -44,7 +46,10 @@ async def soak(served: Served, peak: Capacity, seconds: float) -> list[Finding]:
     prompt = [sample for sample in samples if sample.name != "bulk"]
     return [
         Finding(
-            "requests at 80% of capacity", f"{len(samples):,} in {seconds:,.0f} s", "10,000", len(samples) >= 10**4
+            "requests at 80% of capacity",
+            f"{len(samples):,} in {seconds:,.0f} s",
+            f"{scale * 10**4:,.0f}",
+            len(samples) >= scale * 10**4,
         ),
         Finding.of_outcomes(samples),
         Finding("latency", ", ".join(f"p{p} {traffic.milliseconds(prompt, p):,.0f} ms" for p in (50, 95, 99))),

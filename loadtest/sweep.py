@@ -22,9 +22,9 @@ _PERCENTILES = (50, 95, 99)
 _TRANSLATORS, _PIPELINES = ("GrpcTranslator", "HttpTranslator"), ("GrpcPipeline", "HttpPipeline")
 # The classes of each scenario, and its steps in users a core. In the mix, one user in eleven is a pipeline.
 _SCENARIOS = {
-    "translators": (_TRANSLATORS, (10, 20, 30, 40, 60)),
+    "translators": (_TRANSLATORS, (4, 8, 12, 16, 24)),
     "pipelines": (_PIPELINES, (1, 4)),
-    "mix": ((), (11, 22)),
+    "mix": ((), (6, 11)),
 }
 _SETTLING = 0.2  # the share of a step that is not counted
 

@@ -52,7 +52,7 @@ _SERVE = """\
 import pathlib, sys
 from postedit_workbench import cli, session
 shipped = pathlib.Path(sys.argv.pop(1))
-session.repository = lambda _, adapters: pathlib.Path((adapters / "where").read_text()) if adapters else shipped
+session.repository = lambda _, own, device: pathlib.Path((own / "where").read_text()) if own else shipped
 cli.main()
 """
 

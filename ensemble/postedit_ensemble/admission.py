@@ -50,7 +50,7 @@ class Ticket(msgspec.Struct, frozen=True, array_like=True):
 
 def ticket_for(feature: str, inputs: Tensors, parameters: dict[str, object], nested_in: Lane | None) -> Ticket:
     """Made before the request is checked, so a parameter may be anything."""
-    items = [item for name, tensor in inputs.items() if name != "previous" for item in tensor.ravel().tolist()]
+    items = [item for name in ("text", "source", "target") if name in inputs for item in inputs[name].flat]
     rate = _A_BYTE_REPAIRED if feature == "post_edit" and "source" in inputs else _A_BYTE.get(feature)
     if rate is None:
         beam = next((width for width in range(1, MAX_BEAM + 1) if parameters.get("beam") == width), 1)
