@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import itertools
 import random
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from typing import Any, Self, TypedDict, Unpack, overload
 
 import msgspec
@@ -12,6 +12,7 @@ import msgspec
 from postedit import actions as marks
 from postedit import batching, transports, wire
 from postedit.errors import InvalidInput, Overloaded, Timeout, Unavailable
+from postedit.glossary import Glossary, indexed
 from postedit.results import Alignment, Link, Segment, Suggestion, Translation
 
 DEFAULT_TIMEOUT, DEFAULT_RETRIES = 600.0, 4
@@ -214,16 +215,15 @@ class AsyncClient:
         deadline = None if timeout is None else clock() + _seconds(timeout)
         sizes = [sum(map(len, item)) + 1 for item in zip(*columns.values(), strict=True)]
         groups, results, size, done = groups or batching.groups(sizes), {}, sum(sizes), 0
-        waiting, queue = iter(groups), _Queue()
+        waiting, queue, glossary = iter(groups), _Queue(), _glossary(given, options, columns)
 
         async def work() -> None:
             nonlocal done
             for group in waiting:
                 part = {name: [texts[index] for index in group] for name, texts in columns.items()}
+                inputs = {**part, **(shared or {}), **(_glossary_column(glossary, part) if glossary else {})}
                 async with queue.turn() as refused:
-                    answers = await self._request(
-                        model, {**part, **(shared or {})}, options, deadline or clock() + self._timeout, refused
-                    )
+                    answers = await self._request(model, inputs, options, deadline or clock() + self._timeout, refused)
                 for index, answer in zip(group, answers, strict=True):
                     results[index] = msgspec.json.decode(answer, type=result)
                     done += sizes[index]
@@ -293,7 +293,8 @@ def _listed(name: str, value: str | Texts) -> Sequence[str]:
 
 
 def _parsed[Kind: wire.Options](given: CallOptions, kind: type[Kind], **arguments: int) -> Kind:
-    sent = {name: value for name, value in given.items() if name not in ("timeout", "progress", "glossary")}
+    own = ("timeout", "progress", *["glossary"] * (kind is not wire.Options))
+    sent = {name: value for name, value in given.items() if name not in own}
     return wire.parse_options(sent | arguments, kind)
 
 
@@ -327,6 +328,21 @@ def _in_order(sizes: list[int], context: wire.Previous, items: Sequence[str]) ->
 
 def _context_column(tails: list[str]) -> dict[str, Sequence[str]]:
     return {"previous": tails} if any(tail != _NOTHING for tail in tails) else {}
+
+
+def _glossary(given: Mapping[str, object], options: wire.Options, columns: transports.Columns) -> Glossary | None:
+    if (entries := given.get("glossary")) is None:
+        return None
+    glossary = indexed(entries, options.source_lang, options.target_lang)
+    return glossary if columns.keys() & {"text", "source"} else glossary.of_targets
+
+
+def _glossary_column(glossary: Glossary, part: transports.Columns) -> transports.Columns:
+    """The sentences before are translated again for their context, so their terms count too."""
+    tails = (msgspec.json.decode(tail) for tail in part.get("previous", []))
+    before = [item for tail in tails for item in tail if isinstance(item, str)]
+    needed = glossary.needed([*before, *(part.get("text") or part.get("source") or part["target"])])
+    return {"glossary": [msgspec.json.encode(needed).decode()]} if needed else {}
 
 
 def _seconds(timeout: float) -> float:

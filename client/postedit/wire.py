@@ -15,6 +15,7 @@ from postedit.errors import InvalidInput
 MAX_REQUEST = 100_000  # characters, over all items and sides
 MAX_ITEMS = 10_000
 MAX_SIDE = 10_000  # characters on either side of a pair
+MAX_GLOSSARY = 10_000_000  # bytes in one request; the SDK sends only the entries that it can need
 MAX_TERM = 200  # characters on either side of a glossary's entry
 MAX_BEAM, MAX_K, MAX_REJECTED = 10, 20, 20
 DEFAULT_BEAM, DEFAULT_K = 1, 5

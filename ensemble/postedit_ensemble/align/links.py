@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, product
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -34,12 +34,10 @@ class Aligned:
 
 
 def read_words(reading: Reading, vocabulary: Vocabulary) -> tuple[Words, Words]:
-    prompt = vocabulary.prompt_length(reading.source)
-    return _words(vocabulary.texts(reading.source), prompt), _words(vocabulary.texts(reading.target), 0)
+    return _words(vocabulary.source_texts(reading.source)), _words(vocabulary.texts(reading.target))
 
 
-def _words(pieces: list[str], first: int) -> Words:
-    pieces = [""] * first + pieces[first:]
+def _words(pieces: list[str]) -> Words:
     text, ends = "".join(pieces), list(accumulate(map(len, pieces)))
     spans = word_spans(text)
     return Words([text[a:b] for a, b in spans], [(bisect_right(ends, a), bisect_left(ends, b) + 1) for a, b in spans])
@@ -67,6 +65,22 @@ def links_of(source: str, target: str, found: Sequence[tuple[Aligned, list[Prote
         left, right = [next(sources) for _ in own.source], [next(targets) for _ in own.target]
         links += [Link(a, b, weight) for i, j, weight in own.links if (a := left[i]) and (b := right[j])]
     return links
+
+
+def pinned(links: list[Link], source: str, target: str, pairs: list[tuple[Span, Span]]) -> list[Link]:
+    """With the links of stretches that are known to translate each other. A compound keeps its other links."""
+    sources, targets, own = word_spans(source), word_spans(target), []
+    for one, other in pairs:
+        left, right = (
+            [w for w in words if w[0] < b and a < w[1]] for words, (a, b) in ((sources, one), (targets, other))
+        )
+        whole = [word for word in right if other[0] <= word[0] and word[1] <= other[1]]
+        links = [link for link in links if link.source not in left and link.target not in whole]
+        own += [
+            Link(a, b, 1.0)
+            for a, b in (zip(left, right, strict=True) if len(left) == len(right) else product(left, right))
+        ]
+    return sorted({*links, *own}, key=lambda link: (link.source, link.target))
 
 
 def _unmasked(word: str, kept: list[Protected]) -> list[str]:

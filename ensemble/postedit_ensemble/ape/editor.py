@@ -1,16 +1,18 @@
 """Monolingual post-editing of one draft."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
+from postedit.glossary import Term
 from postedit.results import Change
 from postedit_ensemble.ape import edits
 from postedit_ensemble.ape.edits import EDITS
 from postedit_ensemble.ape.reader import WINDOW, Reader
 from postedit_ensemble.ape.tagger import Tagger
 from postedit_ensemble.arrays import Floats
+from postedit_ensemble.text.terms import loses
 from postedit_ensemble.text.words import word_spans
 
 # Gains in log-probability over the word that is there: the tagger's, and then XLM-R's, must be past these.
@@ -26,12 +28,13 @@ class Editor:
     def __init__(self, path: Path, reader: Reader) -> None:
         self._tagger, self._reader = Tagger.load(path), reader
 
-    def edit(self, draft: str, states: Floats, earlier: Floats) -> tuple[str, list[Change]]:
+    def edit(self, draft: str, states: Floats, earlier: Floats, terms: Sequence[Term] = ()) -> tuple[str, list[Change]]:
         """`states` are those of the draft's words, and `earlier` those of the sentence before."""
         spans, chosen = word_spans(draft), dict[int, str]()
         words = [draft[start:end] for start, end in spans]
         for _, place, edit in sorted(self._accepted(draft, words, states, earlier), reverse=True):
-            if chosen.keys().isdisjoint(range(place - 2, place + 3)):  # each was weighed without the others
+            is_alone = chosen.keys().isdisjoint(range(place - 2, place + 3))  # each was weighed without the others
+            if is_alone and not loses(terms, draft, edits.applied(draft, [(spans[place], edit)])[0], "de"):
                 chosen[place] = edit
         return edits.applied(draft, [(spans[place], chosen[place]) for place in sorted(chosen)])
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import regex
 
 from postedit.results import Change
+from postedit_ensemble.text.numbers import GERMAN_NUMERAL
 from postedit_ensemble.text.protect import protected_spans
 from postedit_ensemble.text.words import Span
 
@@ -25,9 +26,6 @@ _OTHERS = {(old, new) for group in FORMS + _WORDINGS for old in group for new in
 KEEP, OTHER, DELETE, COMMA = "", "?", "-", "+,"  # the second is a change that no edit can make
 EDITS = [KEEP, OTHER, DELETE, COMMA, "~e", "~em", "~en", "~er", "~es", *sorted({f"={new}" for _, new in _OTHERS})]
 ENDING = regex.compile(r"(?<=^\p{Ll}{3,})e[mnrs]?$")
-_NUMERAL = regex.compile(
-    r"null|eins|einund|zwei|drei|vier|fünf|sech|sieb|acht|neun|zehn|elf|zwölf|zwanzig|hundert|tausend"
-)
 _UNINFLECTED = regex.compile(r"habe|werde|ihnen|ohne|(?:unte|hinte|auße)[nr]|[gw]egen|über")
 _NAME = regex.compile(r"(?:\bv[ao]n de[nr]|(?<=\p{Lu}\p{Ll}+ )(?:v[ao]n|am|de|del|da|di|bin|of|the|and)) (?=\p{Lu})")
 _ALONE = regex.compile(r"(?<=[\w,] )\pL+[ ,.!?]")
@@ -37,11 +35,11 @@ def allows(words: Sequence[str], place: int, edit: str) -> bool:
     """Capitals mark names as well as nouns, so those stay."""
     word, before, after = words[place], "".join(words[place - 1 : place]), "".join(words[place + 1 : place + 2])
     if edit == DELETE:
-        return word.islower() and word in (before, after) and not _NUMERAL.match(word)
+        return word.islower() and word in (before, after) and not GERMAN_NUMERAL.match(word)
     if edit == COMMA:
         return word.islower() and before.isalpha()
     if edit.startswith("~"):
-        return edited(word, edit) != word and not _NUMERAL.match(word) and not _UNINFLECTED.fullmatch(word)
+        return edited(word, edit) != word and not GERMAN_NUMERAL.match(word) and not _UNINFLECTED.fullmatch(word)
     return edit[1:] != word and (word, edit[1:]) in _OTHERS
 
 

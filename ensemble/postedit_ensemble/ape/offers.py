@@ -25,7 +25,7 @@ def offers(draft: Segment, links: list[Link], second: Translation) -> list[Offer
         [*_phrases(draft, second), *_words(draft, links, second), *_compounds(draft)], key=lambda offer: -offer.score
     )
     distinct = {offer.applied(draft.target): offer for offer in found[: 3 * MOST] if offer.score > 0}
-    return [offer for offer in distinct.values() if _is_safe(draft, offer)][:MOST]
+    return [offer for offer in distinct.values() if is_safe(draft, offer)][:MOST]
 
 
 def expected_edits(segment: Segment) -> float:
@@ -97,13 +97,13 @@ def _compounds(draft: Segment) -> Iterator[Offer]:
             yield Offer("-", min(left.error, right.error) - YELLOW, left.end, right.start)
 
 
-def _is_safe(draft: Segment, offer: Offer) -> bool:
+def is_safe(draft: Segment, offer: Offer, shrinking: bool = False) -> bool:
     """Dropping a wrong word would save an edit, and lose its meaning. Nor may numbers or protected text suffer."""
     old, new = (sum(map(str.isalpha, text)) for text in (draft.target[offer.start : offer.end], offer.text))
     before, after = draft.target, offer.applied(draft.target)
     faults = [len(lost) + len(new) for lost, new in (numbers.compare(draft.source, t, "de") for t in (before, after))]
     is_new = before != after and len(after) <= MAX_SIDE
-    return is_new and new >= 0.6 * old - 4 and faults[1] <= faults[0] and _fixed(before) == _fixed(after)
+    return is_new and (shrinking or new >= 0.6 * old - 4) and faults[1] <= faults[0] and _fixed(before) == _fixed(after)
 
 
 def _fixed(text: str) -> list[str]:

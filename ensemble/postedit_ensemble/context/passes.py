@@ -44,6 +44,7 @@ class Outcome:
     aligned: tuple[links.Aligned, ...] = ()
     memory: Floats | None = None
     states: Floats | None = None
+    source: tuple[int, ...] = ()  # the tokens that have those states
 
 
 type Document[Item] = list[list[Item]]  # the parts of each sentence
@@ -84,7 +85,7 @@ class DocumentTranslator:
                 for place, (task, outcome) in enumerate(zip(tasks, sentence, strict=True)):
                     if (changed := self._in_context(outcome, memories)) is not None:
                         places.append((sentence, place))
-                        again.append((task, changed))
+                        again.append((task._replace(source=outcome.source), changed))
                 if own := [outcome.memory for outcome in sentence if outcome.memory is not None]:
                     memories = [*memories, np.concatenate(own[-_PARTS:], dtype=np.float32)][-han.SENTENCES :]
 
@@ -114,5 +115,7 @@ class DocumentTranslator:
         if remember and self._han and draft.readings:
             states = [reading.states for reading in draft.readings]
             kept.append(self._han.remember(states).astype(np.float16))
-            kept += [states[0].source.astype(np.float16)] * (len(states) == 1)  # halves are not one source
+            kept += [states[0].source.astype(np.float16), tuple(draft.readings[0].source)] * (
+                len(states) == 1
+            )  # not of halves
         return Outcome(draft.text, draft.problems, draft.score, tuple(found), *kept)

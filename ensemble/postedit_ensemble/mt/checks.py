@@ -6,9 +6,10 @@ from functools import cached_property
 
 import regex
 
+from postedit.glossary import Term
 from postedit.results import Problem, ProblemKind
 from postedit_ensemble.mt.formality import wrong_address
-from postedit_ensemble.text import numbers, typography
+from postedit_ensemble.text import numbers, terms, typography
 from postedit_ensemble.text.protect import MARKER
 
 _WORD = regex.compile(r"\pL[\pL']*")
@@ -16,6 +17,7 @@ _ENGLISH = regex.compile(r"(?i)the|and|of|to|for|with|your?|is|are|not|this")
 _IN_NAMES = {"van", "von", "der", "del", "bin"}
 _SAID_TWICE = regex.compile(r"(?i)(?<=\b(d(?:ie|er|as))), \1\b|(?<=\b(sie|[nv]ous)) \2\b")  # by the grammar
 _DENSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
+_AFTER_OPENING = regex.compile(r'(?<=(?<!\S)["(\[]) ')
 _REPEATED_LETTERS = regex.compile(r"(\D{2,12}?)\1{3}")
 
 
@@ -28,6 +30,8 @@ class Brief:
     target_lang: str
     formality: str | None = None
     ordered: tuple[str, ...] = ()  # the markers that must stay in this order
+    terms: tuple[Term, ...] = ()
+    hidden: tuple[Term, ...] = ()  # of those, the ones whose source words the model is not shown
 
     def compare_numbers(self, draft: str) -> tuple[list[numbers.Number], list[str]]:
         return (
@@ -38,6 +42,10 @@ class Brief:
 
     def respelt(self, draft: str) -> str:
         draft = typography.straight_quotes(draft, self.target_lang)
+        if any(self.source.endswith(tuple('"(['), 0, term.start) for term in self.terms):
+            draft = _AFTER_OPENING.sub("", draft)  # the space that the model read before a term
+        if self.terms and self.terms[0].start == 0 and self.source[0].isupper():
+            draft = typography.capitalized(draft)
         return numbers.respelt(self._numbered, draft, self.target_lang) if self.source_lang == "en" else draft
 
     @cached_property
@@ -49,11 +57,12 @@ def problems(brief: Brief, draft: str) -> list[Problem]:
     source, found = brief.source, []
     if not any(map(str.isalpha, MARKER.sub("", draft))):
         return [Problem(ProblemKind.EMPTY)]
-    if _loops(source, draft):
+    expected = terms.rewritten(source, brief.terms)  # a term may be far longer or shorter than its source
+    if _loops(expected, draft):
         found.append(Problem(ProblemKind.LOOP))
-    if copied_words(source, draft):
+    if copied_words(brief, draft):
         found.append(Problem(ProblemKind.COPIED))
-    if _length(draft) < 0.6 * _length(source) - 10 and draft.count(" ") < 0.6 * source.count(" "):
+    if _length(draft) < 0.6 * _length(expected) - 10 and draft.count(" ") < 0.6 * expected.count(" "):
         found.append(Problem(ProblemKind.TOO_SHORT))
     wanted, written = (Counter(match[0] for match in MARKER.finditer(text)) for text in (source, draft))
     found += [Problem(ProblemKind.MISPLACED_SPAN, marker) for marker in (wanted - written) + (written - wanted)]
@@ -67,11 +76,12 @@ def problems(brief: Brief, draft: str) -> list[Problem]:
         found.append(Problem(ProblemKind.LOST_QUOTES))
     if brief.formality and wrong_address(source, brief.formality).search(draft):
         found.append(Problem(ProblemKind.FORMALITY))
-    return found
+    return found + terms.problems(brief.terms, draft, brief.target_lang) if brief.terms else found
 
 
-def copied_words(source: str, draft: str) -> list[str]:
+def copied_words(brief: Brief, draft: str) -> list[str]:
     """The words that show a draft to be the source again, and no mere list of names."""
+    source = terms.rewritten(brief.source, brief.terms, lambda _: "")
     words, written = _WORD.findall(MARKER.sub("", source)), set(_WORD.findall(draft))
     same = [word for word in words if word in written or word.lower() in written]
     if len(words) < 2 or len(same) < 0.85 * len(words):

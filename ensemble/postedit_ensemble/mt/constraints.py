@@ -10,6 +10,7 @@ from postedit_ensemble.mt import checks
 from postedit_ensemble.mt.formality import wrong_address
 from postedit_ensemble.mt.vocabulary import Vocabulary
 from postedit_ensemble.search.beam import Tokens
+from postedit_ensemble.text import terms
 from postedit_ensemble.text.protect import MARKER
 
 _UNFINISHED_WORD = regex.compile(r"(?r)[\w.,:]*$")
@@ -24,7 +25,7 @@ class _Phrase:
 
 
 class Repair:
-    """Requires every marker and number, bans what was wrong, and lets only a faultless draft end."""
+    """Requires every marker, number and term, bans what was wrong, and lets only a faultless draft end."""
 
     def __init__(self, brief: checks.Brief, draft: str, vocabulary: Vocabulary) -> None:
         self._brief, self._vocabulary = brief, vocabulary
@@ -38,8 +39,9 @@ class Repair:
         self._phrases = [
             _Phrase(tuple(vocabulary.target(text)), pattern, times) for (text, pattern), times in required.items()
         ]
-        self.tokens = [token for phrase in self._phrases for token in phrase.tokens]
-        copied = [rf"(?i:\b{regex.escape(word)}\b)" for word in checks.copied_words(brief.source, draft)]
+        self._terms = [tuple(vocabulary.target(term.target)) for term in brief.terms]
+        self.tokens = [token for own in [*(phrase.tokens for phrase in self._phrases), *self._terms] for token in own]
+        copied = [rf"(?i:\b{regex.escape(word)}\b)" for word in checks.copied_words(brief, draft)]
         self._banned = regex.compile("|".join([*copied, wrong_address(brief.source, brief.formality).pattern]))
         self._spoilt: dict[str, bool] = {}
         self._most_quotes = max(brief.source.count('"'), draft.count('"'))
@@ -53,13 +55,12 @@ class Repair:
             return None
         if self._no_repeats and any(written[at : at + 3] == written[-3:] for at in range(len(written) - 3)):
             return None
-        counts = self._counts(text)
-        done = sum(count * len(phrase.tokens) for phrase, count in counts)
-        return done + max((_begun(written, p.tokens) for p, count in counts if count < p.times), default=0)
+        lacking = self._lacking(text)
+        return max((_begun(written, tokens) for tokens in lacking), default=0) - sum(map(len, lacking))
 
     def wanted(self, written: Tokens) -> list[int]:
-        counts = self._counts(self._brief.respelt(self._vocabulary.decode(written)))
-        return [p.tokens[_begun(written, p.tokens)] for p, count in counts if count < p.times and p.tokens]
+        lacking = self._lacking(self._brief.respelt(self._vocabulary.decode(written)))
+        return [tokens[_begun(written, tokens)] for tokens in lacking if tokens]
 
     def _is_spoilt(self, text: str) -> bool:
         """Whether no way of going on could mend this beginning. Many hypotheses share one."""
@@ -75,8 +76,11 @@ class Repair:
             )
         return self._spoilt[text]
 
-    def _counts(self, text: str) -> list[tuple[_Phrase, int]]:
-        return [(phrase, min(phrase.times, len(phrase.pattern.findall(text)))) for phrase in self._phrases]
+    def _lacking(self, text: str) -> list[Tokens]:
+        """One way to write each thing that is still required."""
+        places = terms.places(self._brief.terms, text, self._brief.target_lang)
+        lacking = [tokens for tokens, place in zip(self._terms, places, strict=True) if not place]
+        return lacking + [p.tokens for p in self._phrases for _ in range(p.times - len(p.pattern.findall(text)))]
 
 
 def _begun(written: Tokens, phrase: Tokens) -> int:

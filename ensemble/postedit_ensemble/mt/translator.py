@@ -23,6 +23,7 @@ from postedit_ensemble.search.layers import POSITIONS
 from postedit_ensemble.search.states import States, Trace
 from postedit_ensemble.text.clauses import halves, unfinished
 from postedit_ensemble.text.protect import MARKER
+from postedit_ensemble.text.terms import missing
 
 _REPAIR_BEAM = 5
 _NUDGE = 3.0  # in log-probability
@@ -71,6 +72,9 @@ class Translator:
         self.engine.submit([job for job, _ in started])
         return [draft for _, draft in started]
 
+    def _order(self, brief: checks.Brief) -> Order:
+        return Order(brief, self.vocabulary.prompted(brief.source, brief.formality, brief.terms, brief.hidden))
+
     def _search(self, order: Order, width: int, deadline: float) -> tuple[AnyJob, Future[Draft]]:
         beam = Beam(width, longest_target(len(order.tokens)), self.vocabulary.card.end)
         job = Job(order.tokens, beam, deadline, trace=Trace(order.states))
@@ -98,6 +102,11 @@ class Translator:
         draft = self._draft(brief, job, found)
         if not draft.problems:
             return self._addressed(brief, job, draft)
+        lacking = tuple(missing(brief.terms, draft.text, brief.target_lang))
+        if lacking and self.vocabulary.reads_terms and not brief.hidden:
+            # Under constraints alone, the model would write its own word and then the term as well.
+            (again,) = self.translate([self._order(replace(brief, hidden=lacking))], job.search.width, job.deadline)
+            return futures.then(again, lambda second: min(second, draft, key=_faults))
         repair = Repair(brief, draft.text, self.vocabulary)
         # Another form of address often needs another verb, long before the pronoun shows that.
         width = MAX_BEAM if Problem(ProblemKind.FORMALITY) in draft.problems else max(job.search.width, _REPAIR_BEAM)
@@ -115,8 +124,8 @@ class Translator:
             first = Draft(brief.source, [problem for problem in first.problems if problem.kind in _USELESS])
         if not (kinds & _TOO_MUCH_AT_ONCE and (cut := halves(brief.source))):
             return first
-        briefs = [replace(brief, source=half, ordered=tuple(m for m in brief.ordered if _has(half, m))) for half in cut]
-        orders = [Order(half, self.vocabulary.prompted(half.source, half.formality)) for half in briefs]
+        briefs = [_stretch(brief, 0, cut[0]), _stretch(brief, len(brief.source) - len(cut[1]), cut[1])]
+        orders = [self._order(half) for half in briefs]
         drafts = futures.gather(self.translate(orders, job.search.width, job.deadline))
         return futures.then(drafts, lambda drafts: min(first, _joined(cut[0], *drafts), key=lambda d: len(d.problems)))
 
@@ -145,6 +154,18 @@ class Translator:
 def _unbound(job: Job[Hypothesis]) -> Job[Hypothesis]:
     """Without its future, whose callbacks would keep it and its states alive in a cycle."""
     return replace(job, result=Future())
+
+
+def _faults(draft: Draft) -> tuple[bool, int]:
+    return not draft.readings, len(draft.problems)
+
+
+def _stretch(brief: checks.Brief, start: int, source: str) -> checks.Brief:
+    inside = (term for term in brief.terms if start <= term.start and term.end <= start + len(source))
+    terms = tuple(term._replace(start=term.start - start, end=term.end - start) for term in inside)
+    return replace(
+        brief, source=source, ordered=tuple(m for m in brief.ordered if _has(source, m)), terms=terms, hidden=()
+    )
 
 
 def _has(text: str, marker: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -9,8 +10,16 @@ import regex
 from sentencepiece import SentencePieceProcessor
 from tokenizers import Tokenizer
 
+from postedit.glossary import Term
+from postedit_ensemble.mt import prompts
+from postedit_ensemble.text import typography
+from postedit_ensemble.text.protect import protected_spans
+from postedit_ensemble.text.terms import rewritten, switched
+
 CARD_FILE, TOKENIZER_FILE, SOURCE_SPM, TARGET_SPM = "card.json", "tokenizer.json", "source.spm", "target.spm"
 NONE = "none"
+_LONGEST_TERM = 60  # characters
+_FIXED = regex.compile(r'\d+(?:[.,:]\d+)*|"')  # what other checks hold to the source
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,8 @@ class Vocabulary:
         self._ids = {piece: token for token, piece in enumerate(card.pieces)}
         self._texts = [piece.replace("▁", " ") for piece in card.pieces]
         self._texts[card.end] = ""
+        self._term_tokens = [self._ids.get(f"▁{token}") for token in prompts.TERM_TOKENS]
+        self.reads_terms = None not in self._term_tokens
         self._source: Callable[[str], list[str]]
         self._target: Callable[[str], list[str]]
         if (folder / TOKENIZER_FILE).exists():
@@ -52,15 +63,41 @@ class Vocabulary:
     def source(self, text: str) -> list[int]:
         return self._tokens(self._source(text))
 
-    def prompted(self, text: str, formality: str | None = None) -> list[int]:
+    def prompted(
+        self, text: str, formality: str | None = None, terms: Sequence[Term] = (), hidden: Sequence[Term] = ()
+    ) -> list[int]:
         """All that the encoder reads."""
+        if terms:
+            asked = rewritten(text, terms, partial(_shown, text, hidden))
+            text = typography.plain(asked if self.reads_terms else switched(text, terms))
         return [*self.card.prompts[formality or ""], *self.source(text), self.card.end]
+
+    def can_ask(self, text: str, term: Term) -> bool:
+        """Whether the model can be left to write a term. Any other travels as a marker, in its dictionary form."""
+        source = text[term.start : term.end]
+        return (
+            (self.reads_terms or not term.kept)
+            and len(term.target) <= _LONGEST_TERM
+            and set(typography.plain(source) + term.target) <= {*self.alphabet, " "}
+            and _FIXED.findall(source) == _FIXED.findall(term.target)
+            and not (protected_spans(source) or protected_spans(term.target))
+        )
 
     def target(self, text: str) -> list[int]:
         return self._tokens(self._target(text))
 
     def prompt_length(self, prompted: list[int]) -> int:
         return max(len(prompt) for prompt in self.card.prompts.values() if prompted[: len(prompt)] == prompt)
+
+    def source_texts(self, prompted: list[int]) -> list[str]:
+        """Of each token, with none for those of the prompt and of what a term asks for."""
+        texts, (start, middle, end), asking = self.texts(prompted), self._term_tokens, False
+        texts[: self.prompt_length(prompted)] = [""] * self.prompt_length(prompted)
+        for at, token in enumerate(prompted if start in prompted else []):
+            asking |= token == middle
+            texts[at] *= not (asking or token == start)
+            asking &= token != end
+        return texts
 
     def texts(self, tokens: Sequence[int]) -> list[str]:
         return [self._texts[token] for token in tokens]
@@ -72,6 +109,11 @@ class Vocabulary:
         """Marian's ids lack some rare pieces; those are spelt out."""
         spelt = (unit for piece in pieces for unit in ([piece] if piece in self._ids else piece))
         return [self._ids[unit] for unit in spelt if unit in self._ids]
+
+
+def _shown(text: str, hidden: Sequence[Term], term: Term) -> str:
+    """The tokenizer knows a term's first token only after a space."""
+    return " " + prompts.term(term.target if term in hidden else text[term.start : term.end], term.target)
 
 
 def model_folders(repository: Path) -> dict[str, Path]:

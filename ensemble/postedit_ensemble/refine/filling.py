@@ -8,12 +8,14 @@ from postedit_ensemble.refine.rules import Rule, Rules
 from postedit_ensemble.refine.template import END, Hole, Spelling, Template
 from postedit_ensemble.search.beam import Beam, Constraint, Hypothesis, Options, Tokens, Turn
 from postedit_ensemble.search.layers import POSITIONS
+from postedit_ensemble.text import terms
 from postedit_ensemble.text.words import word_spans
 
 _PIECES_A_SLOT, _SPARE_PIECES = 6, 18
 # In log-probability, chosen on newstest2013. A person who marks many single words counts them, so with each further
 # one, a filling gains more by having a word for each mark.
 _AS_MARKED, _MOST_GAIN = 1.0, 7.0
+_TERM = 4.0  # what a filling gains by each term of the glossary that it brings
 _MARGIN = 5.0  # how far behind the best a filling may be
 
 type Fillings = list[Hypothesis]  # of one hole, the best first and without END; none if the rules allowed none
@@ -75,6 +77,7 @@ class _HoleBeam(Beam):
     def __init__(self, width: int, limit: int, rule: Rule, slots: int, gain: float) -> None:
         super().__init__(width, limit, END, rule)
         self._spelling, self._slots, self._gain = rule.spelling, slots, gain
+        self._lacking = rule.lacking
         self.fillings: Fillings = []
         self._seen = 0
 
@@ -85,15 +88,19 @@ class _HoleBeam(Beam):
         self.fillings = [own for own in found if own.score > found[0].score - _MARGIN]
         least = found[0].score - _MARGIN if found else -math.inf
         least = max(least, found[-1].score) if len(found) == self.width else least
-        hopeful = takewhile(lambda own: own.score + self._gain > least, going)
+        hopeful = takewhile(lambda own: own.score + self._gain + _TERM * len(self._lacking) > least, going)
         return list(islice((own for own in hopeful if constraint.progress(own.tokens) is not None), self.width))
 
     def _is_settled(self, going: list[Hypothesis]) -> bool:
         return False
 
     def _filling(self, ended: Hypothesis) -> Hypothesis:
-        as_marked = len(word_spans(self._spelling.decode(ended.tokens))) == self._slots
-        return Hypothesis(ended.score + self._gain * as_marked, ended.tokens[:-1], 0)
+        text = self._spelling.decode(ended.tokens)
+        as_marked, brought = (
+            len(word_spans(text)) == self._slots,
+            sum(map(bool, terms.places(self._lacking, text, "de"))),
+        )
+        return Hypothesis(ended.score + self._gain * as_marked + _TERM * brought, ended.tokens[:-1], 0)
 
 
 def _width(hole: Hole, rules: Rules) -> int:

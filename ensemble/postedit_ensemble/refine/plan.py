@@ -7,13 +7,14 @@ from typing import Self
 import regex
 
 from postedit.actions import Action
+from postedit.glossary import Term
 from postedit.results import Change, Problem, ProblemKind
 from postedit_ensemble.mt.formality import is_polite
 from postedit_ensemble.refine import marking, rules, writing
 from postedit_ensemble.refine.template import Hole, Mark, Spelling
 from postedit_ensemble.refine.units import Unit, read
 from postedit_ensemble.refine.windows import Window, windows
-from postedit_ensemble.text import numbers
+from postedit_ensemble.text import numbers, terms
 from postedit_ensemble.text.protect import MARKER
 from postedit_ensemble.text.words import Span
 
@@ -31,6 +32,7 @@ class Plan:
     begins: bool  # with a sentence
     units: list[Unit]  # in their new order
     windows: list[Window]
+    terms: tuple[Term, ...]
 
     @classmethod
     def of(
@@ -42,6 +44,7 @@ class Plan:
         adjust: bool,
         spelling: Spelling,
         casing: Casing,
+        wanted: tuple[Term, ...] = (),
     ) -> Self:
         units = read(target)
         body = (len(units[0].space), units[-1].end or 0) if units else (0, 0)
@@ -49,10 +52,15 @@ class Plan:
         units = marking.marked(units, actions, source, target)
         if adjust:
             marking.loosen(units, source, rejected)
-        found = windows(
-            _recased(units, begins, source, casing), source, target, spelling, lambda unit: unit.mark.is_slot
-        )
-        return cls(source, target, rejected, body, begins, units, found)
+        shown, cased = terms.switched(source, wanted), _recased(units, begins, source, casing)
+        found = windows(cased, shown, target, spelling, lambda unit: unit.mark.is_slot)
+        return cls(source, target, rejected, body, begins, units, found, wanted)
+
+    @property
+    def lacking(self) -> list[Term]:
+        """The terms that the words which stay do not have."""
+        staying = (unit.text if unit.mark in (Mark.KEEP, Mark.ADJUST) else "…" for unit in self.units)
+        return terms.missing(self.terms, " ".join(staying), "de")
 
     def finish(self, filled: list[Filled], casing: Casing) -> tuple[str, list[Change], list[Problem]]:
         """Given the holes of each window, with what the model wrote in them."""
@@ -66,7 +74,7 @@ class Plan:
         target, changes = writing.written(_recased(units, self.begins, self.source, casing), self.target, self.body)
         lost_before, lost = (numbers.compare(self.source, text, "de")[0] for text in (self.target, target))
         problems += [Problem(ProblemKind.LOST_NUMBER, number.text) for number in lost if number not in lost_before]
-        return target, changes, problems
+        return target, changes, problems + terms.problems(self.terms, target, "de")
 
     def _put(self, units: list[Unit], window: Window, slots: list[int], filling: str) -> None:
         places, word = [window.units[slot] for slot in slots], window.words[slots[0]]

@@ -26,7 +26,7 @@ class Refiner:
 
     def _fill(self, plan: Plan, window: Window, deadline: float) -> Future[Filled]:
         template = Template(window.words, self._spelling)
-        rules = Rules(window, plan.rejected, f"{plan.source} {plan.target}", self._spelling)
+        rules = Rules(window, plan.rejected, f"{plan.source} {plan.target}", self._spelling, plan.lacking)
 
         def choose(found: list[Fillings]) -> list[Tokens | None] | Future[list[Tokens | None]]:
             if not (choosing := Choosing(template, found)).live:

@@ -6,12 +6,14 @@ from itertools import groupby
 
 import regex
 
+from postedit.glossary import Term
 from postedit_ensemble.refine import agreement
 from postedit_ensemble.refine.template import END, Hole, Mark, Marked, Spelling
 from postedit_ensemble.refine.windows import Window
 from postedit_ensemble.search.beam import Tokens
 from postedit_ensemble.text import typography
 from postedit_ensemble.text.protect import MARKER
+from postedit_ensemble.text.terms import missing
 from postedit_ensemble.text.words import words_of
 
 _LONGEST = 300  # characters of an offer, by which it is known
@@ -28,6 +30,7 @@ class Rule:
     shouted: bool
     numbers: set[str]
     markers: set[str]
+    lacking: list[Term]
     tokens: Sequence[int] = ()
 
     def progress(self, written: Tokens) -> int | None:
@@ -53,7 +56,10 @@ class Rule:
 class Rules:
     """No marked or rejected word comes back, no number is invented, and an adjusted word stays the same word."""
 
-    def __init__(self, window: Window, rejected: list[str], known: str, spelling: Spelling) -> None:
+    def __init__(
+        self, window: Window, rejected: list[str], known: str, spelling: Spelling, lacking: Sequence[Term] = ()
+    ) -> None:
+        known, self._lacking = " ".join([known, *(term.target for term in lacking)]), lacking
         self._window, self._spelling, self._numbers = window, spelling, set(_DIGITS.findall(known))
         self.rejected = [words for offer in rejected if (words := words_of(typography.plain(offer[:_LONGEST])))]
         self._markers = {marker for marker, text in window.missing.items() if text not in rejected}
@@ -64,7 +70,8 @@ class Rules:
         spare = self._markers.difference(match[0] for text in fillings for match in MARKER.finditer(text))
         first = hole.slots[0] in window.firsts
         banned += map(typography.capitalized, banned[:] if first else [])
-        return Rule(self._spelling, _shape(window.words, hole), banned, first, window.shouted, self._numbers, spare)
+        shape, lacking = _shape(window.words, hole), missing(self._lacking, " … ".join(fillings), "de")
+        return Rule(self._spelling, shape, banned, first, window.shouted, self._numbers, spare, lacking)
 
 
 def shares(words: list[Marked], hole: Hole, filling: str) -> list[tuple[list[int], str]]:

@@ -53,7 +53,7 @@ class PostEdit:
         states = dict(zip(texts, self._reader.read(texts), strict=True))
         for earlier, sentence in pairs:
             draft = sentence.target
-            sentence.target, sentence.changes = self._editor.edit(draft, states[draft], states[earlier])
+            sentence.target, sentence.changes = self._editor.edit(draft, states[draft], states[earlier], sentence.terms)
             if sentence.changes:
                 moved = map(partial(_moved, sentence.changes), sentence.links)
                 sentence.links = [link for link in moved if link.target[0] < link.target[1]]

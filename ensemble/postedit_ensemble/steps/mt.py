@@ -8,13 +8,14 @@ from pathlib import Path
 from postedit.results import Problem, ProblemKind
 from postedit.wire import TranslateOptions
 from postedit_ensemble import futures
-from postedit_ensemble.align.links import links_of
+from postedit_ensemble.align.links import links_of, pinned
 from postedit_ensemble.context import passes
 from postedit_ensemble.context.passes import DocumentTranslator, Outcome, Task
 from postedit_ensemble.mt.checks import Brief
 from postedit_ensemble.mt.vocabulary import model_folders
 from postedit_ensemble.runtime import cores
 from postedit_ensemble.steps.work import Sentence, Tensors, Work
+from postedit_ensemble.text import terms
 from postedit_ensemble.text.parts import Part, target_of
 from postedit_ensemble.text.protect import marker
 
@@ -54,7 +55,7 @@ def _tasks(sentence: Sentence, options: TranslateOptions) -> list[Task]:
 
 def _brief(part: Part, options: TranslateOptions) -> Brief:
     ordered = tuple(marker(index) for index, span in enumerate(part.kept) if span.is_ordered)
-    return Brief(part.text, options.source_lang, options.target_lang, options.formality, ordered)
+    return Brief(part.text, options.source_lang, options.target_lang, options.formality, ordered, part.terms)
 
 
 def _finish(work: Work, documents: list[passes.Document[Outcome]]) -> Tensors:
@@ -73,8 +74,20 @@ def _write(sentence: Sentence, outcomes: list[Outcome], language: str) -> None:
     sentence.problems = [_unmasked(problem, part) for part, outcome in own for problem in outcome.problems]
     if aligned := [(reading, part.kept) for part, outcome in own for reading in outcome.aligned]:
         sentence.links = links_of(sentence.source, sentence.target, aligned)
+    if sentence.terms:
+        _check_terms(sentence, language)
     sentence.score = sum(outcome.score for outcome in outcomes)
     sentence.parts, sentence.tokens, sentence.given = [], [], None
+
+
+def _check_terms(sentence: Sentence, language: str) -> None:
+    """On the whole sentence, since a cut between its parts may go through a term."""
+    others = [problem for problem in sentence.problems if problem.kind is not ProblemKind.MISSING_TERM]
+    sentence.problems = others + terms.problems(sentence.terms, sentence.target, language)
+    if sentence.links:
+        places = zip(sentence.terms, terms.places(sentence.terms, sentence.target, language), strict=True)
+        pairs = [((term.start, term.end), place) for term, place in places if place]
+        sentence.links = pinned(sentence.links, sentence.source, sentence.target, pairs)
 
 
 def _unmasked(problem: Problem, part: Part) -> Problem:

@@ -1,11 +1,13 @@
 """The first step of translate, align, estimate and post_edit: it checks the request, and splits and tokenizes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from postedit import wire
 from postedit.errors import InvalidInput
+from postedit.glossary import Glossary, Term
 from postedit_ensemble import markup
 from postedit_ensemble.context.han import SENTENCES
 from postedit_ensemble.mt.vocabulary import Vocabulary, model_folders
@@ -15,8 +17,10 @@ from postedit_ensemble.steps.work import Document, Sentence, Tensors, Work
 from postedit_ensemble.text.pairing import paired_parts
 from postedit_ensemble.text.parts import parts_of
 from postedit_ensemble.text.sentences import sentence_spans
+from postedit_ensemble.text.terms import tagged_terms, terms_of
 
 LONGEST_PART = 100  # pieces; past this, models begin to drop clauses
+_LONGEST_PROMPT = 240  # pieces, with what a part's terms ask for
 
 
 class PrepareTranslation:
@@ -25,20 +29,20 @@ class PrepareTranslation:
 
     def __call__(self, inputs: Tensors, parameters: dict[str, object]) -> Tensors:
         options = wire.parse_options(parameters, wire.TranslateOptions)
-        splitter, texts = self._splitter(options), request.texts(inputs)["text"]
+        splitter, texts = self._splitter(options, request.glossary(inputs, options)), request.texts(inputs)["text"]
         documents = []
         for index, text in enumerate(texts):
             with wire.naming(wire.item_name("text", index, texts)):
                 documents.append(Document(text, splitter.sentences(text)))
         return splitter.work(documents, inputs)
 
-    def _splitter(self, options: wire.TranslateOptions) -> "_Splitter":
+    def _splitter(self, options: wire.TranslateOptions, glossary: Glossary | None = None) -> "_Splitter":
         vocabulary = self._vocabularies.get(options.pair)
         if vocabulary is None:
             raise InvalidInput(f"no model translates {options.pair}; this server has {', '.join(self._vocabularies)}")
         if (options.formality or "") not in vocabulary.card.prompts:
             raise InvalidInput(f"the model for {options.pair} was not trained to follow the option formality")
-        return _Splitter(vocabulary, options)
+        return _Splitter(vocabulary, options, glossary)
 
 
 class PrepareAlignment(PrepareTranslation):
@@ -61,24 +65,27 @@ def prepare_estimate(inputs: Tensors, parameters: dict[str, object]) -> Tensors:
 def prepare_post_edit(inputs: Tensors, parameters: dict[str, object]) -> Tensors:
     options = wire.parse_options(parameters, wire.PostEditOptions)
     request.check_pair(options, "post-editing", TRAINED_PAIR)
+    to_repair, glossary = "source" in inputs, request.glossary(inputs, options)
+    glossary = glossary.of_targets if glossary and not to_repair else glossary
 
     def sentence(source: str, target: str) -> Sentence:
         sides = (source, options.source_lang), (target, options.target_lang)
         source, target = (formats.editable(*side, options).text for side in sides)
-        return Sentence(source, target)
+        return Sentence(source, target, terms=tagged_terms(source if to_repair else target, glossary))
 
     documents = [
         Document(source, [sentence(source, target)], target=target) for source, target in request.pairs(inputs)
     ]
     for document, previous in zip(documents[:1], request.previous(inputs, len(documents)), strict=False):
         document.before = [sentence("", item if isinstance(item, str) else item[1]) for item in previous[-1:]]
-    steps = wire.translating(options, document=True, estimate=options.estimate and "source" in inputs)
-    return Work(request.deadline(options), documents, steps, to_repair="source" in inputs).pack()
+    steps = wire.translating(options, document=True, estimate=options.estimate and to_repair)
+    needed = glossary.needed(own.sentences[0].source for own in documents) if glossary else {}
+    return Work(request.deadline(options), documents, steps, to_repair=to_repair, glossary=needed).pack()
 
 
 class _Splitter:
-    def __init__(self, vocabulary: Vocabulary, options: wire.TranslateOptions) -> None:
-        self._vocabulary, self._options = vocabulary, options
+    def __init__(self, vocabulary: Vocabulary, options: wire.TranslateOptions, glossary: Glossary | None) -> None:
+        self._vocabulary, self._options, self._glossary = vocabulary, options, glossary
 
     def work(self, documents: list[Document], inputs: Tensors) -> Tensors:
         """One more sentence than the context layers read is kept, since the post-editor reads the last one's target."""
@@ -120,10 +127,26 @@ class _Splitter:
     def _sentence(self, source: str, start: int) -> Sentence:
         vocabulary = self._vocabulary
 
+        terms, formality = terms_of(source, self._glossary), self._options.formality
+
+        def asked(text: str) -> tuple[Term, ...]:
+            return (
+                tuple(term for term in terms_of(text, self._glossary) if vocabulary.can_ask(text, term))
+                if terms
+                else ()
+            )
+
         def fits(text: str) -> bool:
+            if (
+                terms
+                and len(text) < 8 * LONGEST_PART
+                and len(vocabulary.prompted(text, None, asked(text))) > _LONGEST_PROMPT
+            ):
+                return False
             short = len(text) < LONGEST_PART // 2
             return short or (len(text) < 8 * LONGEST_PART and len(vocabulary.source(text)) <= LONGEST_PART)
 
-        parts = parts_of(source, vocabulary.alphabet, fits)
-        tokens = [vocabulary.prompted(part.text, self._options.formality) for part in parts]
-        return Sentence(source, source, start, parts, tokens, has_words=bool(parts))
+        parts = parts_of(source, vocabulary.alphabet, fits, [t for t in terms if not vocabulary.can_ask(source, t)])
+        parts = [replace(part, terms=asked(part.text)) for part in parts] if terms else parts
+        tokens = [vocabulary.prompted(part.text, formality, part.terms) for part in parts]
+        return Sentence(source, source, start, parts, tokens, has_words=bool(parts), terms=terms)

@@ -13,6 +13,7 @@ from postedit_ensemble.steps import request
 from postedit_ensemble.steps.formats import View, editable
 from postedit_ensemble.steps.work import Message, Tensors
 from postedit_ensemble.suggest.pieces import Pieces
+from postedit_ensemble.text.terms import tagged_terms
 
 MODEL_FOLDER = "refiner/1/en-de"
 TOKENIZER_FILE, REVISION_FILE = "refiner/1/tokenizer.json", "refiner/1/revision.txt"
@@ -42,7 +43,8 @@ class PrepareRefinement:
         wire.check_rejected(rejected)
         left, right = editable(source, options.source_lang, options), editable(target, options.target_lang, options)
         marks = [_in_plain(action, right) for action in actions.decode(texts["actions"][0], target)]
-        plan = Plan.of(left.text, right.text, marks, rejected, options.adjust, self._spelling, self._casing)
+        terms = tagged_terms(left.text, request.glossary(inputs, options))
+        plan = Plan.of(left.text, right.text, marks, rejected, options.adjust, self._spelling, self._casing, terms)
         return Refinement(request.deadline(options), plan, source, target, options).pack()
 
 

@@ -6,6 +6,7 @@ import msgspec
 
 from postedit import wire
 from postedit.errors import InvalidInput
+from postedit.glossary import Glossary, indexed
 from postedit_ensemble.steps.work import Tensors
 
 _NO_DEADLINE_MS = 24 * 3600 * 1000
@@ -25,8 +26,8 @@ def check_pair(options: wire.Options, job: str, trained: str) -> None:
 
 
 def texts(inputs: Tensors) -> dict[str, list[str]]:
-    """Every input but `previous`, which has a limit of its own."""
-    inputs = {name: tensor for name, tensor in inputs.items() if name != "previous"}
+    """Every input but `previous` and `glossary`, which have limits of their own."""
+    inputs = {name: tensor for name, tensor in inputs.items() if name not in ("previous", "glossary")}
     columns: dict[str, list[str]] = {name: [] for name in inputs}
     for name, tensor in inputs.items():
         if (count := tensor.size) > wire.MAX_ITEMS:
@@ -48,6 +49,18 @@ def pairs(inputs: Tensors) -> list[tuple[str, str]]:
     sources = columns.get("source", [""] * len(columns["target"]))
     wire.check_pairs(sources, columns["target"])
     return list(zip(sources, columns["target"], strict=True))
+
+
+def glossary(inputs: Tensors, options: wire.Options) -> Glossary | None:
+    if "glossary" not in inputs:
+        return None
+    if (size := len(encoded := inputs["glossary"].item())) > wire.MAX_GLOSSARY:
+        raise InvalidInput(f"glossary has {size:,} bytes; the limit is {wire.MAX_GLOSSARY:,}")
+    try:
+        entries = msgspec.json.decode(encoded, type=dict[str, str])
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise InvalidInput(f"glossary must be a JSON object of source and target terms: {error}") from None
+    return indexed(entries, options.source_lang, options.target_lang)
 
 
 def previous(inputs: Tensors, count: int) -> list[wire.Previous]:

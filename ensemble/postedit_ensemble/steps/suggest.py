@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from postedit import wire
+from postedit.glossary import Term
 from postedit.results import Suggestion
 from postedit_ensemble.qe.scores import TRAINED_PAIR
 from postedit_ensemble.steps import request
@@ -17,8 +18,10 @@ from postedit_ensemble.suggest.fitting import Place
 from postedit_ensemble.suggest.pieces import Pieces
 from postedit_ensemble.suggest.ranking import short_list
 from postedit_ensemble.suggest.search import Filling
+from postedit_ensemble.text import terms
 
 _COMPARED = 40  # the likeliest candidates, from which the list is chosen
+_TERM = 4.0  # what a candidate's log-probability gains if it brings a missing term of the glossary
 
 
 class Query(Message):
@@ -26,6 +29,7 @@ class Query(Message):
     target: str  # in the caller's format
     options: wire.SuggestOptions
     blanks: list[Blank]
+    terms: tuple[Term, ...]
     fillings: list[list[Filling]] = msgspec.field(default_factory=list)  # of each blank
     models: dict[str, str] = msgspec.field(default_factory=dict)
 
@@ -44,8 +48,10 @@ class PrepareQuery:
             editable(source, options.source_lang, options).text,
             editable(target, options.target_lang, options),
         )
+        wanted = terms.tagged_terms(source, request.glossary(inputs, options))
+        source = terms.rewritten(source, terms.missing(wanted, shown.text, "de"))  # which the model then copies
         found = blanks(self._pieces, source, shown.text, *shown.to_plain(options.start, options.end))
-        return Query(request.deadline(options), source, target, options, found).pack()
+        return Query(request.deadline(options), source, target, options, found, wanted).pack()
 
 
 class FinishQuery:
@@ -67,12 +73,17 @@ class FinishQuery:
         return {"result": text_tensor([msgspec.json.encode(suggestions)])}
 
     def _candidates(self, query: Query, target: str) -> list[Suggestion]:
-        """Distinct ones that fit their place, each scored with its log-probability."""
+        """Distinct ones that fit their place and lose no term, each scored with its log-probability."""
         places = [Place(self._pieces, query.source, target, blank.span) for blank in query.blanks]
-        found = [(f, place) for place, fillings in zip(places, query.fillings, strict=True) for f in fillings]
+        lacking, found = terms.missing(query.terms, target, "de"), []
+        for place, fillings in zip(places, query.fillings, strict=True):
+            for filling in fillings:
+                text = self._pieces.decode(filling.tokens)
+                found.append((filling.log_probability + _TERM * any(terms.places(lacking, text, "de")), text, place))
         distinct: dict[str, Suggestion] = {}
-        for filling, place in sorted(found, key=lambda item: -item[0].log_probability):
-            if len(distinct) < _COMPARED and (fitted := place.fitted(self._pieces.decode(filling.tokens))):
-                candidate = Suggestion(fitted[0], filling.log_probability, *fitted[1], query.models)
-                distinct.setdefault(candidate.applied(target), candidate)
+        for score, text, place in sorted(found, key=lambda item: -item[0]):
+            if len(distinct) < _COMPARED and (fitted := place.fitted(text)):
+                candidate = Suggestion(fitted[0], score, *fitted[1], query.models)
+                if not terms.loses(query.terms, target, edited := candidate.applied(target), "de"):
+                    distinct.setdefault(edited, candidate)
         return list(distinct.values())

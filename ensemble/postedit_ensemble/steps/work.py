@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from postedit.errors import InvalidInput
+from postedit.glossary import Term
 from postedit.results import Change, Link, Problem
 from postedit.wire import TranslateOptions
 from postedit_ensemble.qe.scores import Scores
@@ -33,6 +34,7 @@ class Sentence(msgspec.Struct, array_like=True):
     given: list[list[int]] | None = None  # the target's tokens for each part, where it is read and not translated
     score: float = 0.0  # their log-probability
     links: list[Link] = []
+    terms: tuple[Term, ...] = ()  # of the glossary
 
 
 class Document(msgspec.Struct, array_like=True):
@@ -61,6 +63,7 @@ class Work(Message):
     options: TranslateOptions
     models: dict[str, str] = msgspec.field(default_factory=dict)
     to_repair: bool = False
+    glossary: dict[str, str] = msgspec.field(default_factory=dict)  # what repair's own translations need
 
     @property
     def sentences(self) -> list[Sentence]:

@@ -17,9 +17,12 @@ _DIGITS = regex.compile(r"\d+(?:[.,:]\d+)*")
 # A target may put these in digits.
 _IN_WORDS = regex.compile(
     r"""\b(?:zero|(?<!no\ )one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif
-    |six|seven|eigh|nine)t(?:y|ies|ieth)|hundred|thousand|[mb]illion|first|second|third|fifth|ninth|twelfth
+    |six|seven|eigh|nine)t(?:y|ies|ieth)|hundred|thousand|[mb]illion|first|second(?!s)|third|fifth|ninth|twelfth
     |half|quarter|dozen|decade|century|fortnight|noon|midnight|twice)(?:t?h)?s?\b""",
     regex.VERBOSE | regex.IGNORECASE,
+)
+GERMAN_NUMERAL = regex.compile(  # how one begins
+    r"null|eins|einund|zwei|drei|vier|fünf|sech|sieb|acht|neun|zehn|elf|zwölf|zwanzig|hundert|tausend"
 )
 _MONTH = regex.compile(
     r"\b(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|(?:em|o)ber)?)\b"

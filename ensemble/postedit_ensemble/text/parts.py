@@ -1,12 +1,15 @@
 """A sentence as the parts that a model is given, and each part's way back."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import regex
 
+from postedit.glossary import Term
 from postedit_ensemble.text import protect, typography
 from postedit_ensemble.text.clauses import clauses, unfinished
+from postedit_ensemble.text.terms import rewritten
 
 _DECORATION = regex.compile(rf"(?:{protect.EMOJI}|{protect.COLOUR}|[\s\p{{Cc}}])++")
 _BREAK = regex.compile(r"(?<!\s)[^\S\r\n]*+[\r\n\v\f\x85\u2028\u2029]\s*+(?:>++[ \t]*+)*+")
@@ -21,19 +24,26 @@ class Part:
     shouted: bool
     before: str
     after: str
+    terms: tuple[Term, ...] = ()  # in `text`
 
     @property
     def has_words(self) -> bool:
         return bool(_WORD.search(self.text))
 
 
-def parts_of(sentence: str, alphabet: Container[str], fits: Callable[[str], bool]) -> list[Part]:
-    """No parts if there is nothing to translate."""
+def parts_of(
+    sentence: str, alphabet: Container[str], fits: Callable[[str], bool], fixed: Sequence[Term] = ()
+) -> list[Part]:
+    """No parts if there is nothing to translate. The `fixed` terms' targets travel as markers."""
+    shifts = accumulate((len(term.target) - (term.end - term.start) for term in fixed), initial=0)
+    spans = [(t.start + shift, t.start + shift + len(t.target)) for t, shift in zip(fixed, shifts, strict=False)]
+    sentence = rewritten(sentence, fixed)
     runs = [match.span() for match in _DECORATION.finditer(sentence)] or [(-1, -1)]
     start = runs[0][1] if runs[0][0] == 0 else 0
     end = runs[-1][0] if runs[-1][1] == len(sentence) else len(sentence)
-    masked, kept = protect.mask(sentence[start:end], alphabet)
-    if not _WORD.search(masked):
+    start, end = (min(start, spans[0][0]), max(end, spans[-1][1])) if spans else (start, end)
+    masked, kept = protect.mask(sentence[start:end], alphabet, [(a - start, b - start) for a, b in spans])
+    if not (fixed or _WORD.search(masked)):
         return []
     shouted = typography.is_shouted(protect.MARKER.sub("", masked))
     masked = typography.unshouted(masked) if shouted else masked

@@ -3,7 +3,7 @@
 A marker is ordinary text that any model can copy, so the mechanism needs no training, though it gains from it.
 """
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 import regex
@@ -83,10 +83,11 @@ def without_tags(text: str) -> str:
     return regex.sub(TAG, lambda tag: " " * len(tag[0]), text)
 
 
-def mask(text: str, alphabet: Container[str]) -> tuple[str, list[Protected]]:
-    """Replaces protected spans, and whatever the alphabet cannot spell, with markers."""
+def mask(text: str, alphabet: Container[str], fixed: Sequence[Span] = ()) -> tuple[str, list[Protected]]:
+    """Replaces protected spans, the `fixed` ones, and whatever the alphabet cannot spell, with markers."""
     given, text, spans, done = text, "", [], 0
-    for start, end in [*protected_spans(given), (len(given), len(given))]:
+    whole = _merged(given, [*protected_spans(given), *fixed]) if fixed else protected_spans(given)
+    for start, end in [*whole, (len(given), len(given))]:
         prose = plain_characters(given[done:start])
         own = [*_foreign_spans(prose, alphabet), *(match.span() for match in MARKER.finditer(prose))]
         spans += [(len(text) + a, len(text) + b) for a, b in own]

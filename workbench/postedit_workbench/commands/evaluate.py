@@ -155,6 +155,21 @@ def tags(
 
 
 @app.command()
+def glossary(
+    data: session.Data,
+    split: Split = "test",
+    beam: session.Beam = wire.DEFAULT_BEAM,
+    url: session.Url = None,
+    mt_model: session.MtModels = None,
+) -> None:
+    """Terms from the references of 500 sentences of newstest2014, or of newstest2013. Needs the train extra."""
+    from postedit_workbench.evaluation import glossary
+
+    with session.connect(url, mt_model) as client:
+        _show(glossary.SETS[split], glossary.evaluate(client, glossary.cases(data, split), beam))
+
+
+@app.command()
 def learn(data: session.Data, every: Every = 1, mt_model: session.T5Model = "t5-base") -> None:
     """Learns from 800 of DATA/post-edits/sap, and scores the other 200 and flores200. It installs nothing."""
     from postedit_workbench.commands.learn import show
