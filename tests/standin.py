@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import sys
-import time
 from pathlib import Path
 
 from loadtest import served
@@ -81,11 +80,3 @@ def command(models):
 
 def serve(models, *options, **environment):
     return served.serve(*options, postedit=command(models), environment=os.environ | environment)
-
-
-def until(condition):
-    deadline = time.monotonic() + 90
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found

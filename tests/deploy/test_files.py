@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from loadtest.served import request
+from tests.workbench.web.serving import until
+
 ROOT = Path(__file__).parents[2]
 PATH = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
 
@@ -35,9 +38,6 @@ def test_compose_sets_what_the_proxy_reads():
 
 
 def test_the_metrics_that_are_named_exist(running, client):
-    from loadtest.served import request
-    from standin import until
-
     files = [*ROOT.glob("deploy/**/*.yaml"), ROOT / "docs/operations.md"]
     named = {name for path in files for name in re.findall(r"postedit_\w+", path.read_text(encoding="utf-8"))}
     client.translate("Yes. No.")

@@ -14,8 +14,7 @@ from loadtest import calls, proxy, stress
 from loadtest.served import request
 from postedit import Client, Unauthorized, Unavailable
 from postedit_workbench import server, session
-
-KEY = "a-key-of-twenty-signs"
+from tests.workbench.web.serving import KEY, until
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +74,7 @@ def test_a_moved_repository_serves_on_a_plain_triton_which_ends_when_a_step_dies
                     with contextlib.suppress(Unavailable):
                         return there.suggest("A red door.", "Eine blaue Tür.", 5, 10)
 
-                assert standin.until(answer) == client.suggest("A red door.", "Eine blaue Tür.", 5, 10)
+                assert until(answer) == client.suggest("A red door.", "Eine blaue Tür.", 5, 10)
             next(p for p in psutil.Process(process.pid).children(recursive=True) if "infill_0_0" in p.cmdline()).kill()
             assert "the model infill died" in process.communicate(timeout=60)[1]
             assert process.returncode == 1

@@ -18,7 +18,7 @@ from postedit_ensemble import workspace
 from postedit_ensemble.admission import BOUNDS
 from postedit_ensemble.runtime import cores
 from postedit_workbench import learned
-from standin import until
+from tests.workbench.web.serving import until
 
 BULK = " " + "x" * 5000
 
