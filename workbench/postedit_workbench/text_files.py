@@ -51,18 +51,24 @@ def check_output(output: Path, inputs: set[Identity]) -> None:
         raise InvalidInput(f"{output} is the input, which is never overwritten")
 
 
-def write(path: Path, data: bytes) -> None:
+def write(path: Path, data: bytes | Iterable[bytes]) -> None:
     """A file appears whole or not at all."""
+    chunks = [data] if isinstance(data, bytes) else data
     if path == STANDARD:
-        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.writelines(chunks)
     elif path.exists() and not path.is_file():  # a device or a pipe
-        path.write_bytes(data)
+        _write(path, chunks)
     else:
         path = path.resolve()
         partial = path.with_name(f".postedit-{secrets.token_hex(4)}")
         try:
             partial.touch(path.stat().st_mode if path.exists() else 0o666)
-            partial.write_bytes(data)
+            _write(partial, chunks)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def _write(path: Path, chunks: Iterable[bytes]) -> None:
+    with path.open("wb") as file:
+        file.writelines(chunks)

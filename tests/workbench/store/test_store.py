@@ -21,9 +21,9 @@ def store(tmp_path):
 
 
 class Job:
-    def __init__(self, store, *units):
+    def __init__(self, store, *units, **attached):
         self.store, self.units = store, [Unit(unit) if isinstance(unit, str) else unit for unit in units]
-        self.key = store.create("a.txt", b"file", self.units, "en-GB", "de-AT").id
+        self.key = store.create("a.txt", b"file", self.units, "en-GB", "de-AT", **attached).id
 
     def __getitem__(self, index):
         return self.store.contents(self.key)[2][index]
@@ -222,6 +222,12 @@ def test_a_space_left_in_an_unconfirmed_target_drops_no_sentence(store):
     job.save(1, " ")
     job.save(2, "\u00a0")
     assert [target and target.text for target in job.targets()] == ["STOP. Go.", None]
+
+
+def test_an_unconfirmed_target_of_only_tags_drops_no_sentence(store):
+    job = Job(store, "Stop. Go <g1>on</g1> <x2/>.").translate()
+    job.save(1, "<g1></g1> <x2/>")
+    assert job.targets()[0].text == "STOP. Go <g1>on</g1> <x2/>."
 
 
 def test_a_deleted_document_leaves_no_text_on_the_disk(store, tmp_path):

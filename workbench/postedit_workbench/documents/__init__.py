@@ -15,7 +15,7 @@ from postedit_workbench.documents.text import Text
 from postedit_workbench.documents.xliff import Xliff
 from postedit_workbench.documents.xliff.export import as_xliff
 
-__all__ = ["MAX_FILE", "Document", "Target", "Unit", "as_xliff", "read"]
+__all__ = ["MAX_FILE", "Document", "Target", "Unit", "as_xliff", "becomes_xliff", "read"]
 
 _FORMATS: dict[str, Callable[[bytes], Document]] = {
     **dict.fromkeys((".docx", ".docm", ".dotx", ".dotm"), Docx),
@@ -23,6 +23,7 @@ _FORMATS: dict[str, Callable[[bytes], Document]] = {
     **dict.fromkeys((".html", ".htm", ".xhtml"), Html),
 }
 _STRUCTURED = {".json", ".po", ".pot", ".resx", ".tmx", ".xml", ".yaml", ".yml"}  # as prose, they would be ruined
+_NO_DOCX = {*_STRUCTURED, ".doc", ".md", ".odt", ".pdf", ".rtf", ".txt"}
 _XLIFF = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s++|<[?!][^>]*+>)*+<xliff\s")
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -40,6 +41,17 @@ def read(name: str, data: bytes, source_lang: str | None = None) -> Document:
             return Html(data, source_lang) if format is Html else format(data)
         except RecursionError:
             raise InvalidInput(f"its markup is nested deeper than the limit of {limits.MAX_DEPTH}") from None
+
+
+def becomes_xliff(document: Document, name: str) -> bool:
+    """Whether the name of its translation asks for that. InvalidInput if it promises another format."""
+    suffix = PurePath(name).suffix.lower()
+    named = _FORMATS.get(suffix)
+    if suffix in (".xlf", ".xliff") or named is type(document):
+        return named is not type(document)
+    if (named and (named, type(document)) != (Html, Text)) or (isinstance(document, Docx) and suffix in _NO_DOCX):
+        raise InvalidInput(f"it cannot be written as {suffix}; give {name} the input's ending, or .xlf for XLIFF")
+    return False
 
 
 def _format(suffix: str, data: bytes) -> Callable[[bytes], Document]:

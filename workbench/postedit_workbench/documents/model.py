@@ -25,6 +25,7 @@ class Target:
     text: str  # tagged
     quality: float | None = None
     confirmed: bool = False
+    recalled: bool = False  # it is a memory's exact match
 
 
 class Document(Protocol):

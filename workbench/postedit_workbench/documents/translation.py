@@ -7,6 +7,7 @@ from postedit import Client, InvalidInput, Segment, Translation
 from postedit.async_client import TranslateOptions
 from postedit_workbench.documents import tagged
 from postedit_workbench.documents.model import Document, Target, base_language
+from postedit_workbench.memory import recall
 
 
 def languages(document: Document, source: str | None = None, target: str | None = None) -> tuple[str, str]:
@@ -18,16 +19,24 @@ def languages(document: Document, source: str | None = None, target: str | None 
     return source or document.source_lang or "en", target or own or "de"
 
 
-def translate(client: Client, document: Document, /, **options: Unpack[TranslateOptions]) -> list[Translation | None]:
-    """A unit that has a translation keeps it, and gets None."""
-    sources = [unit.source for unit in document.units if unit.target is None]
+def translate(
+    client: Client, document: Document, memory: recall.Lookup | None = None, /, **options: Unpack[TranslateOptions]
+) -> list[Translation | None]:
+    """A unit that has a translation keeps it, and gets None. `memory` gives exact matches."""
+    sources = {number: unit.source for number, unit in enumerate(document.units) if unit.target is None}
+    results = {number: recall.whole(source, memory) for number, source in sources.items() if memory}
+    rest = {number: source for number, source in sources.items() if not results.get(number)}
     options["format"], options["document"] = "xml", True
-    results = iter(client.translate(sources, **options))
-    return [next(results) if unit.target is None else None for unit in document.units]
+    for (number, source), result in zip(rest.items(), client.translate(list(rest.values()), **options), strict=True):
+        results[number] = recall.applied(source, result, memory) if memory else result
+    return [results.get(number) for number in range(len(document.units))]
 
 
 def targets(results: Iterable[Translation | None]) -> list[Target | None]:
-    return [Target(result.text, quality(result.segments)) if result else None for result in results]
+    return [
+        Target(result.text, quality(result.segments), recalled=recall.is_recalled(result)) if result else None
+        for result in results
+    ]
 
 
 def quality(segments: Iterable[Segment]) -> float | None:

@@ -46,6 +46,8 @@ def fitted(entry: Entry, source: str) -> str:
     if tagged.unpaired(target) != halves:  # the segment must open and close what its neighbours expect
         closing, opening = ([half for half in halves if half.startswith(start)] for start in ("</", "<g"))
         target = "".join([*closing, tagged.escape(tagged.plain(target)), *opening])
+    if len(tagged.written_tags(target)) < len(tagged.written_tags(entry.target)):
+        target = re.sub("  +", " ", target).strip()
     if not _WRAP.search(source.strip()):
         target = _WRAP.sub(" ", target)
     return source[: len(source) - len(source.lstrip())] + target + source[len(source.rstrip()) :]

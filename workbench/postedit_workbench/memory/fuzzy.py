@@ -67,7 +67,7 @@ class Index:
 
     def __init__(self) -> None:
         self.ids = array("q")
-        self.sources: list[str] = []  # a character a word, which is what rapidfuzz compares fastest
+        self._sources: list[str] = []  # a character a word, which is what rapidfuzz compares fastest
         characters = (chr(1 + number % sys.maxunicode) for number in count())
         self._characters: defaultdict[str, str] = defaultdict(lambda: next(characters))
         self._rows: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
@@ -79,21 +79,18 @@ class Index:
             for word in set(coded):
                 self._rows[word].append(len(self.ids))
             self.ids.append(id)
-            self.sources.append(coded)
+            self._sources.append(coded)
 
-    def coded(self, source: str) -> str:
-        return "".join([self._characters.get(word, "\0") for word in words(source)])
-
-    def search(self, source: str) -> list[tuple[int, float]]:
-        """The id and score of each that reaches the threshold, the best first."""
-        query = self.coded(source)
+    def search(self, source: str) -> list[int]:
+        """The id of each that reaches the threshold: the best first, and then the last added."""
+        query = "".join([self._characters.get(word, "\0") for word in words(source)])
         spare = int(len(query) * (1 - THRESHOLD))
         rarest = sorted((self._rows.get(word, b"") for word in query), key=len)[: spare + _SURPLUS]
         rows, needed = np.sort(np.frombuffer(b"".join(rarest), np.uint32)), len(rarest) - spare
         if len(rows) < max(needed, 1):
             return []
         lasts = rows[needed - 1 :]
-        candidates = {row: self.sources[row] for row in lasts[lasts == rows[: len(lasts)]].tolist()}
+        candidates = {row: self._sources[row] for row in lasts[lasts == rows[: len(lasts)]].tolist()}
         scorer = Levenshtein.normalized_similarity
         found = process.extract(query, candidates, scorer=scorer, score_cutoff=THRESHOLD, limit=None)
-        return [(self.ids[row], score) for _, score, row in found]
+        return [self.ids[row] for _, row in sorted(((score, row) for _, score, row in found), reverse=True)]

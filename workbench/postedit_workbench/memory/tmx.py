@@ -4,9 +4,11 @@ import contextlib
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
+from itertools import batched
 from typing import BinaryIO
 
 from lxml import etree
@@ -19,6 +21,7 @@ from postedit_workbench.documents.xliff.codes import is_break
 from postedit_workbench.documents.xml_files import LANG, OWN_ENTITIES, Element, malformed, name
 from postedit_workbench.memory.entries import Entry, is_useful
 
+_CHUNK = 500  # units
 _DATE = "%Y%m%dT%H%M%SZ"
 _TAG = re.compile(r"(<[^>]+>)")
 _OPEN, _CLOSE, _POINT = "<{}>", "</{}>", "<{}/>"
@@ -90,8 +93,8 @@ def write(entries: Iterable[Entry], source_lang: str, target_lang: str) -> Itera
     about |= {"segtype": "sentence", "adminlang": "en", "srclang": source_lang, "datatype": "unknown"}
     header = etree.tostring(etree.Element("header", about))
     yield b'<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n' + header + b"\n<body>\n"
-    for entry in entries:
-        yield f"{entry.original or _unit(entry, source_lang, target_lang)}\n".encode()
+    for batch in batched(entries, _CHUNK):
+        yield "".join(f"{entry.original or _unit(entry, source_lang, target_lang)}\n" for entry in batch).encode()
     yield b"</body>\n</tmx>\n"
 
 
@@ -174,10 +177,11 @@ def _original(unit: Element, source: Element, target: Element) -> str:
     for variant in (source, target):
         variant.set(LANG, _language(variant))
         variant.attrib.pop("lang", "")
-    if unit.tag != "tu":
+    if unit.tag != "tu":  # it has a namespace, which the parser still needs
+        unit = deepcopy(unit)
         for element in unit.iter("*"):
             element.tag = name(element)
-        etree.cleanup_namespaces(unit.getroottree())
+        etree.cleanup_namespaces(unit)
     return etree.tostring(unit, encoding="unicode", with_tail=False)
 
 
@@ -187,16 +191,16 @@ def _unit(entry: Entry, source_lang: str, target_lang: str) -> str:
     for language, text in ((source_lang, entry.source), (target_lang, entry.target)):
         segment = etree.SubElement(etree.SubElement(unit, "tuv", {LANG: language}), "seg")
         first, *rest = _TAG.split(NOT_IN_XML.sub(" ", text))
-        segment.text, halves = tagged.unescape(first), tagged.unpaired(text)
+        segment.text = tagged.unescape(first)
         for tag, words in zip(rest[::2], rest[1::2], strict=True):
-            etree.SubElement(segment, *_element(tag, tag in halves)).tail = tagged.unescape(words)
+            etree.SubElement(segment, *_element(tag, text)).tail = tagged.unescape(words)
     return etree.tostring(unit, encoding="unicode")
 
 
-def _element(tag: str, is_isolated: bool) -> tuple[str, dict[str, str]]:
+def _element(tag: str, text: str) -> tuple[str, dict[str, str]]:
     number, closes = tag.strip("</>gxbr"), tag.startswith("</")
     if tag.endswith("/>"):
         return "ph", {"x": number} | ({"type": "lb"} if tag.startswith("<br") else {})
-    if is_isolated:
+    if not (f"<g{number}>" in text and f"</g{number}>" in text):
         return "it", {"pos": "end" if closes else "begin", "x": number}
     return ("ept", {"i": number}) if closes else ("bpt", {"i": number, "x": number})

@@ -8,7 +8,8 @@ import re
 from collections import Counter
 
 from postedit import InvalidInput, ProblemKind, wire
-from postedit_ensemble.text import numbers
+from postedit.glossary import Glossary
+from postedit_ensemble.text import numbers, terms
 from postedit_workbench.documents import tagged
 from postedit_workbench.documents.model import base_language
 from postedit_workbench.store.records import Document, Problem, Segment
@@ -68,6 +69,18 @@ def problems(document: Document, source: str, target: str) -> list[Problem]:
         lost, invented = list(wanted - written), list(written - wanted)
     found = {MISSING_TAG: missing, ProblemKind.LOST_NUMBER: lost, ProblemKind.INVENTED_NUMBER: invented}
     return [Problem(kind, text) for kind, texts in found.items() for text in texts]
+
+
+def glossary_terms(glossary: Glossary | None, source: str) -> dict[str, str]:
+    """Those in a source, each as it stands there."""
+    words = tagged.plain(source)
+    return {words[term.start : term.end]: term.target for term in terms.terms_of(words, glossary)}
+
+
+def missing_terms(document: Document, glossary: Glossary, source: str, target: str) -> list[Problem]:
+    wanted = terms.terms_of(tagged.plain(source), glossary)
+    found = terms.problems(wanted, tagged.plain(target), base_language(document.target_lang))
+    return [Problem(problem.kind, problem.text) for problem in found]
 
 
 def pattern(source: str) -> bytes:

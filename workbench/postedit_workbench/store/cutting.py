@@ -112,7 +112,8 @@ def targets(units: Sequence[Unit], segments: Sequence[Segment]) -> list[Target |
         untranslated = not unit.target and not any(map(_is_written, parts))
         if not untranslated and (text, confirmed) != (unit.target, unit.confirmed):
             scored = [postedit.Segment(s.source, s.target, s.quality if s.target else 0) for s in parts]
-            found[number] = Target(text, quality(scored), confirmed)
+            recalled = all(s.origin is Origin.MEMORY for s in parts)
+            found[number] = Target(text, quality(scored), confirmed, recalled)
     return found
 
 

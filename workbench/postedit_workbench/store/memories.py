@@ -9,15 +9,18 @@ from dataclasses import dataclass
 from itertools import batched
 
 from postedit import wire
+from postedit_workbench.documents import tagged
 from postedit_workbench.memory import entries, fuzzy
 from postedit_workbench.memory.entries import Entry
+from postedit_workbench.memory.tmx import Tmx
 from postedit_workbench.store.database import Database, record
-from postedit_workbench.store.records import Brief
+from postedit_workbench.store.records import Brief, Imported
 from postedit_workbench.store.shelves import Shelf
 
 _BATCH = 1000  # entries in a transaction, for which saves wait
 _INDEXES = 4  # of the memories last used; the others' are built again when they are needed
 _CANDIDATES = 100  # more than are shown, since the index still holds what was deleted
+_FOUND = "id, source, target, changed"
 _NEWEST = "ORDER BY changed DESC, id DESC"
 # A pair that comes again is no longer one segment's to take back. None stands for an unknown date.
 _ADD = """INSERT INTO entries (memory, key, segment, changed, words, source, target, original)
@@ -64,6 +67,12 @@ class Memories(Shelf):
             number += len(batch)
         return number
 
+    def load(self, memory: int, file: Tmx) -> Imported:
+        before = self.get(memory)
+        usable = self.add(memory, file.entries(*file.languages(before.source_lang, before.target_lang)))
+        added = self.get(memory).size - before.size
+        return Imported(added, usable - added, file.units - usable)
+
     def remember(self, memory: int, segment: Brief) -> None:
         if entries.is_useful(segment.source, segment.target) and len(segment.source) <= wire.MAX_SIDE:
             entry = entries.numbered(segment.source, segment.target, time.time())
@@ -84,20 +93,16 @@ class Memories(Shelf):
         query = "SELECT source, target, changed, original FROM entries WHERE memory = ? ORDER BY id"
         return (Entry(*row) for row in self._database.scan(query, memory))
 
-    def exact(self, memory: int, source: str) -> str | None:
+    def exact(self, memory: int | None, source: str) -> str | None:
         """A target for that source."""
-        return next((_fitted(found, source) for found in self._same(memory, source, 1)), None)
+        return _fitted(same[0], source) if memory and (same := self._same(memory, source, 1)) else None
 
     def matches(self, memory: int, source: str, limit: int) -> list[Match]:
         """The best first, and then the newest."""
-        index, lock = self._index(memory)
-        with lock:
-            newer = "SELECT id, source FROM entries WHERE memory = ? AND id > ? ORDER BY id"
-            index.extend(map(tuple, self._database.scan(newer, memory, index.ids[-1] if index.ids else 0)))
-            ids = [id for id, _ in index.search(source)[:_CANDIDATES]]
-        query = f"SELECT * FROM entries WHERE id IN (SELECT value FROM json_each(?)) {_NEWEST}"
-        near = self._database.select(Found, query, json.dumps(ids))
-        same = self._same(memory, source, limit)
+        ids = self._near(memory, source)
+        with self._database.transaction():
+            query = f"SELECT {_FOUND} FROM entries WHERE id IN (SELECT value FROM json_each(?)) {_NEWEST}"
+            near, same = self._database.select(Found, query, json.dumps(ids)), self._same(memory, source, limit)
         scored = [(100, found) for found in same]
         scored += [(fuzzy.percent(source, found.source), found) for found in near if found not in same]
         own = entries.numbered(source, "").source
@@ -108,11 +113,23 @@ class Memories(Shelf):
 
     def concordance(self, memory: int, words: str, limit: int) -> list[Found]:
         """The entries with that text on either side, in any case and inside words too. The last added come first."""
-        query = "SELECT * FROM entries WHERE memory = ? AND instr(words, ?) ORDER BY id DESC LIMIT ?"
-        return [record(Found, row) for row in self._database.scan(query, memory, _searchable(words), limit)]
+        sought = _searchable(tagged.escape(words))
+        query = f"SELECT {_FOUND} FROM entries WHERE memory = ? AND instr(words, ?) ORDER BY id DESC LIMIT ?"
+        return [record(Found, row) for row in self._database.scan(query, memory, sought, limit)]
+
+    def _near(self, memory: int, source: str) -> list[int]:
+        """The index first takes in what has been added since, by any process."""
+        index, lock = self._index(memory)
+        with lock:
+            newer, known = "FROM entries WHERE memory = ? AND id > ?", (memory, index.ids[-1] if index.ids else 0)
+            with self._database.transaction() as database:
+                is_behind = database.execute(f"SELECT 1 {newer} LIMIT 1", known).fetchone()
+            if is_behind:
+                index.extend(map(tuple, self._database.scan(f"SELECT id, source {newer} ORDER BY id", *known)))
+            return index.search(source)[:_CANDIDATES]
 
     def _same(self, memory: int, source: str, limit: int) -> list[Found]:
-        query = f"SELECT * FROM entries WHERE memory = ? AND key = ? {_NEWEST} LIMIT ?"
+        query = f"SELECT {_FOUND} FROM entries WHERE memory = ? AND key = ? {_NEWEST} LIMIT ?"
         return self._database.select(Found, query, memory, entries.key(source), limit)
 
 

@@ -28,6 +28,17 @@ class Collection:
 
 
 @dataclass(frozen=True)
+class Imported:
+    added: int
+    known: int  # it had these already
+    skipped: int  # they lack a source or a target, or are too long
+
+    def __str__(self) -> str:
+        rest = {"already there": self.known, "left out for lack of a usable source or target": self.skipped}
+        return ", ".join([f"{self.added:,} added", *(f"{number:,} {how}" for how, number in rest.items() if number)])
+
+
+@dataclass(frozen=True)
 class Document:
     id: str
     name: str

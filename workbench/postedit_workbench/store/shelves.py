@@ -14,7 +14,7 @@ class Shelf:
     kind: ClassVar[str]
 
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._database, self.path = database, database.path
 
     def all(self) -> list[Collection]:
         return self._select("true ORDER BY name COLLATE NOCASE")
@@ -31,7 +31,7 @@ class Shelf:
         if collection := self.find(name):
             return collection
         known = ", ".join(one.name for one in self.all()) or "none"
-        raise InvalidInput(f"there is no {self.kind} named {name} in {self._database.path}, which has {known}")
+        raise InvalidInput(f"there is no {self.kind} named {name} in {self.path}, which has {known}")
 
     def create(self, name: str, source_lang: str, target_lang: str) -> Collection:
         name = _tidy(name)

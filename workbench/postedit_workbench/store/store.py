@@ -2,18 +2,20 @@
 
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 import platformdirs
 
-from postedit import Error, InvalidInput, Translation
+from postedit import Error, InvalidInput, ProblemKind, Translation
 from postedit.wire import Formality
 from postedit_workbench.documents import Unit
 from postedit_workbench.documents.model import base_language
+from postedit_workbench.memory import recall
 from postedit_workbench.store import checks, cutting
 from postedit_workbench.store.database import JSON, Database, NotFound, record
 from postedit_workbench.store.glossaries import Glossaries
@@ -22,6 +24,7 @@ from postedit_workbench.store.records import (
     Analysis,
     Brief,
     Changes,
+    Collection,
     Detail,
     Document,
     Origin,
@@ -112,7 +115,44 @@ class Store:
                 for segment in self._segments(document, "confirmed = 0 AND origin IN ('pending', 'machine', 'memory')"):
                     if (new := self._matched(document, segment)) is not segment:
                         self._write(document, replace(new, version=new.version + 1))
+            if glossary != old.glossary:
+                self._check_terms(document)
             return document
+
+    def collection(self, id: int) -> Collection:
+        for collection in self._database.select(Collection, "SELECT * FROM collections WHERE id = ?", id):
+            return collection
+        raise NotFound("there is no such memory or glossary; it may have been deleted")
+
+    def delete_collection(self, id: int) -> None:
+        if self.collection(id).kind == self.memories.kind:
+            return self.memories.delete(id)
+        for document in self._using(id):
+            self.attach(document.id, document.memory, None)
+        return self.glossaries.delete(id)
+
+    def set_terms(self, glossary: int, terms: Mapping[str, str | None]) -> int:
+        """None takes a term out. The glossary's documents are checked again. Gives the number that changed."""
+        with self._database.transaction():
+            changed = self.glossaries.update(glossary, terms)
+            for document in self._using(glossary) if changed else []:
+                self._check_terms(self._revised(document.id))
+            return changed
+
+    def redo(self, key: str) -> int:
+        """The drafts that lack a term, and that nobody has touched, wait to be translated again. Gives their number."""
+        with self._database.transaction():
+            document = self._revised(key, by_person=True)
+            drafts = [
+                segment
+                for segment in self._segments(document, "origin = 'machine' AND confirmed = 0")
+                if any(problem.kind == ProblemKind.MISSING_TERM for problem in segment.problems)
+                and checks.whole(segment.source)
+                and recall.can_replace(segment.source, segment.target)
+            ]
+            for segment in drafts:
+                self._replace(document, segment, [_rewritten(document, replace(segment, draft=""), "", Origin.PENDING)])
+            return len(drafts)
 
     def delete(self, key: str) -> None:
         """Leaves none of its text in the store's files, but for what a memory holds."""
@@ -225,7 +265,8 @@ class Store:
                     problem = Problem(checks.NOT_TRANSLATED, str(result))
                     self._replace(document, pending, [replace(pending, origin=Origin.MACHINE, problems=[problem])])
                 else:
-                    sentences = cutting.sentences(pending, result)
+                    lookup = partial(self.memories.exact, document.memory)
+                    sentences = cutting.sentences(pending, recall.regrouped(pending.source, result, lookup))
                     self._replace(document, pending, [self._recalled(document, sentence) for sentence in sentences])
 
     def to_estimate(self, limit: int, rest: float) -> tuple[Document, list[Segment]] | None:
@@ -269,8 +310,24 @@ class Store:
         raise NotFound("there is no such segment; it may have been joined to another")
 
     def _write(self, document: Document, segment: Segment) -> Segment:
+        segment = self._with_terms(document, segment)
         self._database.execute(_WRITE, _row(document, segment))
         return replace(segment, revision=document.revision)
+
+    def _using(self, glossary: int) -> list[Document]:
+        return self._database.select(Document, "SELECT * FROM documents WHERE glossary = ?", glossary)
+
+    def _with_terms(self, document: Document, segment: Segment) -> Segment:
+        problems = [problem for problem in segment.problems if problem.kind != ProblemKind.MISSING_TERM]
+        if document.glossary and segment.target:
+            glossary = self.glossaries.indexed(document.glossary)
+            problems += checks.missing_terms(document, glossary, segment.source, segment.target)
+        return replace(segment, problems=problems)
+
+    def _check_terms(self, document: Document) -> None:
+        for segment in self._segments(document, "target != ''"):
+            if self._with_terms(document, segment).problems != segment.problems:
+                self._write(document, segment)
 
     def _replace(self, document: Document, old: Segment, new: Sequence[Segment]) -> None:
         """The first takes over the old one's identity, so that a late edit to it is a conflict."""
@@ -313,11 +370,14 @@ class Store:
         return _filled(document, segment, models[0]) if models else self._matched(document, segment)
 
     def _matched(self, document: Document, segment: Segment) -> Segment:
-        """With the exact match of the document's memory, and with none of another's."""
-        if document.memory and (target := self.memories.exact(document.memory, segment.source)):
-            return _rewritten(document, segment, target, Origin.MEMORY)
+        """With the exact match of the document's memory, and with nothing of another's."""
         if segment.origin is Origin.MEMORY:
-            return _rewritten(document, segment, segment.draft, Origin.MACHINE if segment.draft else Origin.PENDING)
+            draft = "" if segment.draft == segment.target and checks.whole(segment.source) else segment.draft
+            origin = Origin.MACHINE if draft else Origin.PENDING
+            segment = _rewritten(document, replace(segment, draft=draft), draft, origin)
+        fits = recall.can_replace(segment.source, segment.target or segment.source)
+        if fits and (target := self.memories.exact(document.memory, segment.source)):
+            return _rewritten(document, replace(segment, draft=segment.draft or target), target, Origin.MEMORY)
         return segment
 
     def _memorize(self, memory: int | None, old: Segment | None, new: Segment | None) -> None:

@@ -3,8 +3,9 @@
 import asyncio
 import re
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePath
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
 import msgspec
@@ -13,14 +14,17 @@ from pydantic import BaseModel, Field
 
 from postedit import RED, YELLOW, Action, AsyncClient, Error, InvalidInput, Suggestion, wire
 from postedit.actions import MAX_ACTIONS
+from postedit.async_client import GlossaryOptions
 from postedit_workbench import documents
 from postedit_workbench.store import Conflict, Edit, Outcome, Store, checks, cutting
+from postedit_workbench.store.memories import Match
 from postedit_workbench.store.records import Analysis, Changes, Detail, Document, Problem, Progress
 from postedit_workbench.web.worker import Worker, is_passing, options
 
+MATCHES = 3
 MAX_SEGMENTS, MAX_NAME = 200, 255  # in one request; characters
+LANGUAGE = r"^[A-Za-z]{2,8}([-_][A-Za-z0-9]{1,8}){0,4}$"
 _PATIENCE, _PROBE = 120, 3  # seconds for a model's answer, and for learning whether a pair is served
-_LANGUAGE = r"^[A-Za-z]{2,8}([-_][A-Za-z0-9]{1,8}){0,4}$"
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -69,6 +73,23 @@ class Refinement:
     problems: list[Problem]
 
 
+@dataclass(frozen=True)
+class Term:
+    source: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Aids:
+    matches: list[Match]
+    terms: list[Term]
+
+
+class Attachments(BaseModel, extra="forbid"):
+    memory: Number | None
+    glossary: Number | None
+
+
 class Failure(BaseModel):
     detail: str
 
@@ -111,7 +132,18 @@ class Marks(BaseModel, extra="forbid"):
     rejected: list[str] = []
 
 
-router = APIRouter(prefix="/api/documents", responses={"4XX": {"model": Failure}, "5XX": {"model": Failure}})
+FAILURES: dict[int | str, dict[str, Any]] = {"4XX": {"model": Failure}, "5XX": {"model": Failure}}
+
+router = APIRouter(prefix="/api/documents", responses=FAILURES)
+
+
+def file_name(file: UploadFile) -> str:
+    return _UNPRINTABLE.sub("", re.split(r"[/\\]", file.filename or "")[-1]) or "text.txt"
+
+
+def attachment(name: str) -> dict[str, str]:
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
+    return {"Content-Type": "application/octet-stream", "Content-Disposition": disposition}
 
 
 @router.get("")
@@ -124,16 +156,18 @@ def list_documents(bench: Bench) -> Overview:
 async def add_document(
     bench: Bench,
     file: UploadFile,
-    source_lang: Annotated[str | None, Form(pattern=_LANGUAGE)] = None,
-    target_lang: Annotated[str, Form(pattern=_LANGUAGE)] = "de",
+    source_lang: Annotated[str | None, Form(pattern=LANGUAGE)] = None,
+    target_lang: Annotated[str, Form(pattern=LANGUAGE)] = "de",
     formality: Annotated[wire.Formality | None, Form()] = None,
+    memory: Annotated[Number | None, Form()] = None,
+    glossary: Annotated[Number | None, Form()] = None,
 ) -> Document:
     """Keeps a file, and translates it in the background.
 
     An XLIFF's own languages come before those given here. `source_lang` comes before an HTML page's own, and with
-    neither it is English.
+    neither it is English. `memory` and `glossary` are ids of collections.
     """
-    name, data = _UNPRINTABLE.sub("", re.split(r"[/\\]", file.filename or "")[-1]) or "text.txt", await file.read()
+    name, data = file_name(file), await file.read()
     if len(name) > MAX_NAME:
         raise InvalidInput(f"the file's name has {len(name):,} characters; the limit is {MAX_NAME}")
     content = await asyncio.to_thread(documents.read, name, data, source_lang)
@@ -143,7 +177,8 @@ async def add_document(
     except Error as error:
         if not is_passing(error):
             raise InvalidInput(f"{name}: {error}") from None
-    return await asyncio.to_thread(bench.store.create, name, data, content.units, *languages, formality)
+    create = partial(bench.store.create, name, data, content.units, *languages, formality, memory, glossary)
+    return await asyncio.to_thread(create)
 
 
 @router.get("/{key}")
@@ -152,9 +187,24 @@ def read_document(bench: Bench, key: str, since: Annotated[Number, Query()] = 0)
     return News(**vars(bench.store.changes(key, since)), stalled=bench.worker.stalled, thresholds=Thresholds())
 
 
+@router.patch("/{key}")
+def attach(bench: Bench, key: str, attachments: Attachments) -> Document:
+    """Gives it another memory or glossary, or none.
+
+    Its confirmed segments move to that memory, whose exact matches replace the drafts that nobody has touched.
+    """
+    return bench.store.attach(key, attachments.memory, attachments.glossary)
+
+
+@router.post("/{key}/redo")
+def redo_drafts(bench: Bench, key: str) -> int:
+    """Translates again the untouched drafts that lack a term of the glossary, and gives their number."""
+    return bench.store.redo(key)
+
+
 @router.delete("/{key}", status_code=204)
 def delete_document(bench: Bench, key: str) -> None:
-    """For good: its text is overwritten in the store."""
+    """For good: its text is overwritten in the store. What it gave to a memory stays there."""
     bench.store.delete(key)
 
 
@@ -172,8 +222,7 @@ def export_document(bench: Bench, key: str, format: Literal["original", "xliff"]
             raise Conflict("this release reads the file differently from the one that imported it; export it as XLIFF")
         targets = cutting.targets(content.units, segments)
         name, data = f"{path.stem}.{document.target_lang}{path.suffix}", content.write(targets, document.target_lang)
-    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
-    return Response(data, media_type="application/octet-stream", headers={"Content-Disposition": disposition})
+    return Response(data, headers=attachment(name))
 
 
 @router.get("/{key}/segments")
@@ -193,6 +242,15 @@ def save_segments(
     return bench.store.save(key, [Edit(**vars(edit)) for edit in edits])
 
 
+@router.get("/{key}/segments/{id}/aids")
+def read_aids(bench: Bench, key: str, id: Id) -> Aids:
+    """The best matches of its source in the document's memory, and the glossary's terms in it."""
+    store, (document, segment) = bench.store, bench.store.segment(key, id)
+    matches = store.memories.matches(document.memory, segment.source, MATCHES) if document.memory else []
+    glossary = store.glossaries.indexed(document.glossary) if document.glossary else None
+    return Aids(matches, [Term(*term) for term in checks.glossary_terms(glossary, segment.source).items()])
+
+
 @router.post("/{key}/segments/{id}/join", status_code=204)
 def join_segments(bench: Bench, key: str, id: Id, join: Join) -> None:
     """With the next segment of the same unit."""
@@ -210,7 +268,7 @@ async def suggest(bench: Bench, key: str, id: Id, selection: Selection) -> list[
     """Five things to put in a span of `target`, which need not be saved. An empty span inserts."""
     document, segment = await asyncio.to_thread(bench.store.segment, key, id)
     checks.check_text("target", selection.target)
-    pair = options(document.source_lang, document.target_lang) | {"timeout": _PATIENCE}
+    pair = await _writing(bench, document)
     return await bench.client.suggest(segment.source, selection.target, selection.start, selection.end, **pair)
 
 
@@ -223,6 +281,11 @@ async def refine(bench: Bench, key: str, id: Id, marks: Marks) -> Refinement:
         actions = msgspec.convert([mark.model_dump(exclude_none=True) for mark in marks.actions], list[Action])
     except msgspec.ValidationError as error:
         raise InvalidInput(f"bad actions: {error}".replace("$", "actions")) from None
-    pair = options(document.source_lang, document.target_lang) | {"timeout": _PATIENCE}
+    pair = await _writing(bench, document)
     result = await bench.client.refine(segment.source, marks.target, actions, rejected=marks.rejected, **pair)
     return Refinement(result.target, Analysis.of(result), [Problem(p.kind, p.text) for p in result.problems])
+
+
+async def _writing(bench: Workbench, document: Document) -> GlossaryOptions:
+    glossary = await asyncio.to_thread(bench.store.glossaries.terms, document.glossary)
+    return {**options(document.source_lang, document.target_lang), "timeout": _PATIENCE, "glossary": glossary}

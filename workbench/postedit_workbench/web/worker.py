@@ -65,6 +65,7 @@ class Worker:
         self._batch = document.id, limit
         fitting = sum(size <= limit for size in accumulate(len(segment.source) for segment in pending))
         previous = [(checks.without_tags(s.source), checks.without_tags(s.target)) for s in before if _is_context(s)]
+        glossary = await asyncio.to_thread(self._store.glossaries.terms, document.glossary)
 
         async def translate(segments: Sequence[Segment]) -> list[Translation]:
             return await self._client.translate(
@@ -73,6 +74,7 @@ class Worker:
                 previous=previous,
                 align=True,
                 formality=document.formality,
+                glossary=glossary,
                 **options(document.source_lang, document.target_lang),
             )
 

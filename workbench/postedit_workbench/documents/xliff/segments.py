@@ -57,8 +57,8 @@ class Segment(ABC):
 
     def describe(self, target: Target) -> None:
         """Records its state and its quality."""
-        self.mark(target.confirmed)
-        if target.quality is not None and not target.confirmed:
+        self.mark(target)
+        if target.quality is not None and not (target.confirmed or target.recalled):
             self.score(tagged.plain(self.unit.source), tagged.plain(target.text), round(100 * target.quality))
 
     @abstractmethod
@@ -66,8 +66,8 @@ class Segment(ABC):
         """The element that holds the target, made if need be."""
 
     @abstractmethod
-    def mark(self, confirmed: bool) -> None:
-        """As translated, or else as machine translation that needs review."""
+    def mark(self, target: Target) -> None:
+        """As translated, or else as machine translation or an exact match that needs review."""
 
     @abstractmethod
     def score(self, source: str, target: str, percent: int) -> None:

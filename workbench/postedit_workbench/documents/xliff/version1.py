@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 
+from postedit_workbench.documents.model import Target
 from postedit_workbench.documents.xliff import codes, segments
 from postedit_workbench.documents.xliff.segments import ORIGIN
 from postedit_workbench.documents.xml_files import Element, add, name
@@ -72,19 +73,21 @@ class TransUnit:
             self._marks[mid] = add(target, "mrk", {"mtype": "seg", "mid": mid})
         return self._marks[mid]
 
-    def mark(self, mid: str | None, confirmed: bool) -> None:
-        (self.unconfirmed.discard if confirmed else self.unconfirmed.add)(mid)
+    def mark(self, mid: str | None, new: Target) -> None:
+        (self.unconfirmed.discard if new.confirmed else self.unconfirmed.add)(mid)
         is_done = not self.unconfirmed
         for target in self.element.iterchildren("{*}target"):
             target.set("state", "translated" if is_done else "needs-review-translation")
-            if not confirmed:
-                target.set("state-qualifier", "mt-suggestion")
+            if not new.confirmed:
+                is_match = new.recalled and (mid is None or target.get("state-qualifier") != "mt-suggestion")
+                target.set("state-qualifier", "exact-match" if is_match else "mt-suggestion")
             elif is_done:
                 target.attrib.pop("state-qualifier", "")
         if self.element.get("approved") == "yes":
             self.element.set("approved", "no")
         if self.element.get(f"{_MEMOQ}status"):
-            self.element.set(f"{_MEMOQ}status", "ManuallyConfirmed" if is_done else "MachineTranslated")
+            draft = "PreTranslated" if new.recalled else "MachineTranslated"
+            self.element.set(f"{_MEMOQ}status", "ManuallyConfirmed" if is_done else draft)
         if not is_done and self.element.get(f"{_PHRASE}confirmed"):
             self.element.set(f"{_PHRASE}confirmed", "0")
 
@@ -108,15 +111,16 @@ class Segment(segments.Segment):
     def target(self, language: str) -> Element:
         return self._parent.target(self.mid, language)
 
-    def mark(self, confirmed: bool) -> None:
-        self._parent.mark(self.mid, confirmed)
+    def mark(self, target: Target) -> None:
+        self._parent.mark(self.mid, target)
         if (old := self._parent.scores.pop(self.mid, None)) is not None:
             self._parent.element.remove(old)
         if (trados := self._trados) is not None:
             for stale in ("percent", "text-match", "struct-match", "origin-system"):
                 trados.attrib.pop(stale, "")
             state = {"conf": "Draft", "origin": "mt", "origin-system": ORIGIN}
-            trados.attrib.update({"conf": "Translated", "origin": "interactive"} if confirmed else state)
+            state |= {"origin": "tm", "percent": "100"} if target.recalled else {}
+            trados.attrib.update({"conf": "Translated", "origin": "interactive"} if target.confirmed else state)
 
     def score(self, source: str, target: str, percent: int) -> None:
         unit = self._parent.element

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
+from postedit_workbench.documents.model import Target
 from postedit_workbench.documents.xliff import segments
 from postedit_workbench.documents.xliff.segments import ORIGIN
 from postedit_workbench.documents.xml_files import Element, qualified
@@ -12,7 +13,7 @@ from postedit_workbench.documents.xml_files import Element, qualified
 LANGUAGES = "srcLang", "trgLang"
 _MATCHES = "urn:oasis:names:tc:xliff:matches:2.0"
 _CONFIRMED = {"translated", "reviewed", "final"}
-_DRAFT = {"state": "initial", "subState": f"{ORIGIN}:mt-needs-review"}
+_DRAFT, _MATCH = f"{ORIGIN}:mt-needs-review", f"{ORIGIN}:exact-match"
 
 
 def read(root: Element) -> Iterator[segments.Segment]:
@@ -41,16 +42,17 @@ class Unit:
 class Segment(segments.Segment):
     def __init__(self, parent: Unit, element: Element, source: Element, place: str) -> None:
         self._parent, self._element, self._source = parent, element, source
-        confirmed, is_ours = element.get("state") in _CONFIRMED, element.get("subState") == _DRAFT["subState"]
+        confirmed, is_ours = element.get("state") in _CONFIRMED, element.get("subState") in (_DRAFT, _MATCH)
         super().__init__(source, element.find("{*}target"), confirmed, is_ours, place, parent.originals)
 
     def target(self, language: str) -> Element:
         return segments.target_of(self._element, self._source, language)
 
-    def mark(self, confirmed: bool) -> None:
+    def mark(self, target: Target) -> None:
         """Tools take the state "translated" for confirmed, so a draft stays "initial"."""
         self._element.attrib.pop("subState", "")
-        self._element.attrib.update({"state": "translated"} if confirmed else _DRAFT)
+        draft = {"state": "initial", "subState": _MATCH if target.recalled else _DRAFT}
+        self._element.attrib.update({"state": "translated"} if target.confirmed else draft)
         old = self._parent.scores.pop(f"#{self._element.get('id')}", None)
         if old is not None and (matches := old.getparent()) is not None:
             matches.remove(old)

@@ -1,0 +1,162 @@
+import contextlib
+import io
+import re
+import sqlite3
+
+import pytest
+
+from postedit import InvalidInput
+from postedit_workbench.documents import Target, Unit
+from postedit_workbench.memory import pairs, tmx
+from postedit_workbench.memory.entries import Entry
+from postedit_workbench.store import NotFound, Store, schema
+from postedit_workbench.store.records import Imported
+from tests.workbench.memory.test_tmx import file, tu
+from tests.workbench.store.test_store import Job
+
+PUMP = "Please stop the <g1>big</g1> pump."
+
+
+@pytest.fixture
+def store(tmp_path):
+    with contextlib.closing(Store(tmp_path)) as store:
+        yield store
+
+
+@pytest.fixture
+def memory(store):
+    return store.memories.create("Acme", "en", "de").id
+
+
+def held(store, memory):
+    return [(entry.source, entry.target) for entry in store.memories.entries(memory)]
+
+
+def test_a_confirmed_segment_is_the_exact_match_of_its_clients_next_job_and_of_no_other(store, memory):
+    first = Job(store, "Go <x1/>. Please stop the <g2>big</g2> pump.", memory=memory).translate()
+    first.save(0, "Los <x1/>.")
+    first.save(1, "Die <g2>große</g2> aus.", confirmed=True)
+    assert held(store, memory) == [(PUMP, "Die <g1>große</g1> aus.")]
+
+    second = Job(store, PUMP, f"Wait. {PUMP}", memory=memory)
+    assert (second[0].origin, second[0].confirmed) == ("memory", False)
+    assert second.translate().targets() == [
+        Target("Die <g1>große</g1> aus.", recalled=True),
+        Target("WAIT. Die <g1>große</g1> aus.", 0.5),
+    ]
+    assert second[2].draft == "PLEASE STOP THE <g1>BIG</g1> PUMP."
+    for other in (None, store.memories.create("Other", "en", "de").id):
+        assert Job(store, PUMP, memory=other).translate()[0].origin == "machine"
+    assert store.memories.matches(other, PUMP, 3) == store.memories.concordance(other, "pump", 3) == []
+
+
+def test_a_correction_replaces_what_its_segment_gave_and_outranks_the_rest(store, memory):
+    store.memories.add(memory, [Entry("Stop.", "Stopp.")])
+    job = Job(store, "Stop.", memory=memory)
+    for target in ("Hlat.", "Halt."):
+        job.save(0, target, confirmed=True)
+    assert [match.target for match in store.memories.matches(memory, "Stop.", 3)] == ["Halt.", "Stopp."]
+    job.save(0, "Stopp.", confirmed=True)
+    job.save(0, "Stopp.", confirmed=False)
+    assert held(store, memory) == [("Stop.", "Stopp.")]
+
+
+def test_sentences_that_a_person_joined_are_found_again_as_one(store, memory):
+    job = Job(store, "See Fig. Three.", memory=memory).translate()
+    store.join(job.key, job[0].id, job[0].version)
+    job.save(0, "Siehe Abb. 3.", confirmed=True)
+    again = Job(store, "Stop. See Fig. Three. Go.", memory=memory).translate()
+    assert [segment.target for segment in again[:]] == ["STOP.", "Siehe Abb. 3.", "GO."]
+
+
+def test_another_memory_takes_a_documents_work_along_and_leaves_none_of_the_old_ones_text(store, memory):
+    other = store.memories.create("Other", "en-US", "de-DE").id
+    store.memories.add(memory, [Entry("Stop.", "Geheim."), Entry("Go.", "Geheim.")])
+    store.memories.add(other, [Entry("Wait.", "Warte."), Entry("Run.", "Lauf.")])
+    job = Job(store, "Stop.", "Go. Wait. Run.", Unit("Yes.", "Ja.", True), memory=memory).translate()
+    job.save(3, "Meins.")
+    store.attach(job.key, other, None)
+    assert [(s.target, s.draft) for s in job[:4]] == [("", ""), ("GO.", "GO."), ("Warte.", "WAIT."), ("Meins.", "RUN.")]
+    assert [("Yes.", "Ja.") in held(store, one) for one in (memory, other)] == [False, True]
+
+
+def test_fuzzy_matches_are_ranked_and_follow_what_another_process_adds_and_removes(store, memory, tmp_path):
+    store.memories.add(memory, [Entry("Please stop the <g1>old</g1> pump.", "<g1>alt</g1>"), Entry("Stop it.", "aus")])
+    assert len(store.memories.matches(memory, PUMP, 3)) == 1
+    with contextlib.closing(Store(tmp_path)) as other:
+        other.memories.add(memory, [Entry("please stop the big pump", "groß")])
+    best, second = store.memories.matches(memory, PUMP.replace("g1", "g4"), 3)
+    assert [(m.percent, m.target) for m in (best, second)] == [(99, "groß"), (80, "<g4>alt</g4>")]
+    assert [(step.old, step.new) for step in second.differences if step.old != step.new] == [("old", "big")]
+    store.memories.remove(memory, best.id)
+    assert store.memories.matches(memory, PUMP.replace("g1", "g4"), 3) == [second]
+
+
+def test_the_concordance_looks_inside_words_and_across_tags_on_both_sides(store, memory):
+    store.memories.add(memory, [Entry(PUMP, "Die GROSSE Ölpumpe."), Entry("50% &lt;x1/&gt;", "b")])
+    sought = ["BIG pump", "ölpump", "große", "%", "<x1/>", "g1", "_"]
+    assert [len(store.memories.concordance(memory, text, 9)) for text in sought] == [1, 1, 1, 1, 1, 0, 0]
+
+
+def test_an_import_says_what_it_did_and_a_second_changes_nothing(store, memory):
+    content = tmx.Tmx(io.BytesIO(file(tu("a", "b") + tu("a", "c") + tu("a", "b") + tu("d", "")).encode()))
+    assert [store.memories.load(memory, content) for _ in range(2)] == [Imported(2, 1, 1), Imported(0, 3, 1)]
+    assert store.memories.get(memory).size == 2
+
+
+def test_names_and_languages_are_checked(store, memory):
+    for name, cause in ((" ACME", "already"), (" ", "1 to 100"), ("a\x1b", "printable")):
+        with pytest.raises(InvalidInput, match=cause):
+            store.memories.create(name, "en", "de")
+    with pytest.raises(InvalidInput, match="is for en to fr, not en-GB to de-AT"):
+        Job(store, "Stop.", memory=store.memories.create("French", "en", "fr").id)
+    with pytest.raises(NotFound):
+        Job(store, "Stop.", glossary=memory)
+    assert store.documents() == []
+
+
+def test_a_memory_outlives_its_documents_and_leaves_no_text_when_it_goes(store, memory, tmp_path):
+    job, kept = Job(store, "Secret plan.", memory=memory), Job(store, "Public.", memory=memory)
+    job.save(0, "Geheimer Plan.", confirmed=True)
+    store.delete(job.key)
+    assert pairs.from_memory("acme", tmp_path) == [pairs.Pair("Secret plan.", "Geheimer Plan.")]
+    store.delete_collection(memory)
+    assert not re.search(rb"(?i)secret|geheim", b"".join(path.read_bytes() for path in tmp_path.iterdir()))
+    assert store.document(kept.key).memory is None
+
+
+def test_a_missing_term_is_a_problem_until_it_is_written_and_only_untouched_drafts_are_redone(store):
+    glossary = store.glossaries.create("Acme", "en", "de").id
+    job = Job(store, "Paint <g1>the houses</g1>. Sell a house. Stop.", glossary=glossary).translate()
+
+    def lacking():
+        return [[problem.text for problem in s.problems if problem.kind == "missing_term"] for s in job[:]]
+
+    job.save(1, "Verkauf ein Heim.")
+    store.set_terms(glossary, {"house": "Haus"})
+    with pytest.raises(InvalidInput, match="empty"):
+        store.set_terms(glossary, {"house": "Heim", "-": "Strich"})
+    assert lacking() == [["Haus"], ["Haus"], []]
+    assert store.redo(job.key) == 1
+    assert [segment.origin for segment in job[:]] == ["pending", "person", "machine"]
+    job.translate().save(1, "Verkauf Häuser.")
+    assert lacking() == [["Haus"], [], []]
+    store.delete_collection(glossary)
+    assert lacking() == [[], [], []]
+
+
+def test_a_store_from_before_memories_opens_with_its_work_which_a_memory_then_takes(tmp_path):
+    with contextlib.closing(sqlite3.connect(tmp_path / "workbench.sqlite3")) as old:
+        old.executescript(f"""{schema.MIGRATIONS[0]}
+            INSERT INTO documents VALUES ('a', 'a.txt', 'en', 'de', 'formal', 1.5, 3);
+            INSERT INTO files VALUES ('a', CAST('Stop.' AS BLOB));
+            INSERT INTO units VALUES ('a', 0, 'line 1', '{{}}', 'Stop.');
+            INSERT INTO segments VALUES (7, 'a', 0, 0, 'person', 1, 2, 3, 1.5, 0.5, 0, x'00', 'Stop.', 'Halt.', '[]',
+                'Stopp.', '', '', '{{"mt": "t5"}}', '{{"quality": 0.5}}');
+            PRAGMA user_version = 1""")
+    assert pairs.from_documents(tmp_path) == [pairs.Pair("Stop.", "Halt.", "Stopp.")]
+    with contextlib.closing(Store(tmp_path)) as store:
+        document, data, (segment,) = store.contents("a")
+        assert (document.formality, document.memory, data, segment.version) == ("formal", None, b"Stop.", 2)
+        store.attach("a", memory := store.memories.create("Acme", "en", "de").id, None)
+        assert Job(store, "Stop.", memory=memory)[0].target == "Halt."
