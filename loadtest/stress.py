@@ -47,7 +47,7 @@ async def soak(served: Served, peak: Capacity, scale: float) -> list[Finding]:
     return [
         Finding(
             "requests at 80% of capacity",
-            f"{len(samples):,} in {seconds:,.0f} s",
+            f"{len(samples):,} in {traffic.span(samples):,.0f} s",
             f"{scale * 10**4:,.0f}",
             len(samples) >= scale * 10**4,
         ),
