@@ -75,7 +75,6 @@ def build(
 def _export_qe(adapter: Path, root: Path, kind: type[NetworkWriter]) -> None:
     base = XLMR.fetch()
     (_export_half_encoder if kind is HalfWriter else xlmr.export)(base, adapter, root / "qe_encoder/1/model.onnx")
-    shutil.copyfile(base / "tokenizer.json", root / qe.TOKENIZER_FILE)
     translators.qe_translator().export(root / qe.TRANSLATOR_FOLDER, kind)
     weights = load_file(adapter)
     (root / qe.BLEND_FILE).write_bytes(msgspec.json.encode(Blend([weights[head].tolist() for head in HEADS])))

@@ -13,6 +13,7 @@ from postedit_ensemble.align import aligner
 from postedit_ensemble.context import han
 from postedit_ensemble.mt import prompts
 from postedit_ensemble.mt.vocabulary import CARD_FILE, NONE, SOURCE_SPM, TARGET_SPM, TOKENIZER_FILE, Card, Vocabulary
+from postedit_ensemble.search.network import GUESSER_FOLDER
 from postedit_export import bases, builds
 from postedit_export.graphs import marian, t5
 from postedit_export.graphs.aligner import export_best_head
@@ -87,6 +88,8 @@ class Marian:
 def export(model: T5 | Marian, folder: Path, kind: type[NetworkWriter] = NetworkWriter) -> None:
     """With its heads, for the mt step."""
     model.export(folder, kind)
+    if kind is NetworkWriter and isinstance(model, T5) and model.adapter and model.base != qe_translator().base:
+        qe_translator().export(folder / GUESSER_FOLDER)
     revisions = {"mt": model.revision, "context": NONE} | {
         job: builds.digest([own])[:8] for job, own in model.heads.items()
     }

@@ -5,12 +5,11 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from tokenizers import Tokenizer
 
+from postedit_ensemble.suggest.pieces import END, START, Pieces
 from postedit_ensemble.text.words import Span, word_spans
 
 WINDOW = 512  # XLM-R's positions
-_START, _END = 0, 2
 _ROOM = WINDOW - 6  # four separators, and one piece of rounding on each side
 
 
@@ -29,14 +28,12 @@ class Pair:
 
 class PairTokenizer:
     def __init__(self, path: Path) -> None:
-        self._tokenizer = Tokenizer.from_file(str(path))
-        self._tokenizer.encode_special_tokens = True  # a typed "</s>" stays text
+        self._pieces = Pieces(path)
 
     def __call__(self, source: str, target: str) -> Pair:
-        source_ids = self._tokenizer.encode(source, add_special_tokens=False).ids
-        encoding = self._tokenizer.encode(target, add_special_tokens=False)
+        (source_ids, _), (ids, spans) = self._pieces.running(source), self._pieces.running(target)
         words = word_spans(target)
-        return Pair(_windows(source_ids, encoding.ids), words, _pieces(words, encoding.offsets))
+        return Pair(_windows(source_ids, ids), words, _pieces(words, spans))
 
 
 def _windows(source: list[int], target: list[int]) -> list[Window]:
@@ -47,7 +44,7 @@ def _windows(source: list[int], target: list[int]) -> list[Window]:
         return [ids[a:b] for a, b in pairwise(len(ids) * i // count for i in range(count + 1))]
 
     return [
-        Window([_START, *left, _END, _END, *right, _END], len(left) + 3)
+        Window([START, *left, END, END, *right, END], len(left) + 3)
         for left, right in zip(parts(source), parts(target), strict=True)
     ]
 

@@ -20,9 +20,10 @@ from postedit_ensemble.qe.scores import TRAINED_PAIR, score
 from postedit_ensemble.runtime import cores
 from postedit_ensemble.steps.pool import Pool
 from postedit_ensemble.steps.work import Sentence, Tensors, Work
+from postedit_ensemble.suggest.pieces import PIECES_FILE
 from postedit_ensemble.text.protect import without_tags
 
-TOKENIZER_FILE, REVISION_FILE = "qe/1/tokenizer.json", "qe/1/revision.txt"
+REVISION_FILE = "qe/1/revision.txt"
 TRANSLATOR_FOLDER, BLEND_FILE = "qe/1/translator", "qe/1/blend.json"
 _CHUNK_PIECES = 256
 
@@ -31,7 +32,7 @@ Ids = tuple[int, ...]
 
 class Estimate:
     def __init__(self, repository: Path, infer: Callable[[str, Tensors], Tensors]) -> None:
-        self._tokenize = PairTokenizer(repository / TOKENIZER_FILE)
+        self._tokenize = PairTokenizer(repository / PIECES_FILE)
         self._revision = (repository / REVISION_FILE).read_text(encoding="utf-8")
         self._infer = infer
         self._callers = Pool(cores() + 1)  # one more, to cover the time in transit

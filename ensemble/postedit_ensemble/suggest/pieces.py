@@ -1,5 +1,6 @@
 """Words as XLM-R's pieces, the same however the text spaces its punctuation, and the way back."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -16,8 +17,7 @@ class Pieces:
     """XLM-R's ids are those of its SentencePiece model, plus one."""
 
     def __init__(self, path: Path, usually_lower: str = "") -> None:
-        self._model = SentencePieceProcessor(str(path))
-        self._usually_lower = frozenset(usually_lower.split())
+        self._path, self._usually_lower = path, frozenset(usually_lower.split())
 
     @classmethod
     def of(cls, repository: Path) -> Self:
@@ -30,8 +30,14 @@ class Pieces:
             word = text[start:end]
             glued = word in CLINGING or not (word[0].isalnum() or not text[start - 1 : start].strip())
             ids = [self._model.piece_to_id(word)] if glued else self._model.encode(word)
-            result.append([piece + 1 if piece else UNKNOWN for piece in ids] or [UNKNOWN])
+            result.append(_renumbered(ids) or [UNKNOWN])
         return result
+
+    def running(self, text: str) -> tuple[list[int], list[Span]]:
+        """The pieces of a text as it is written, and the span of each. A space alone counts to what follows it."""
+        found = self._model.encode_as_offset_mapping(text)
+        spans = [(start, end) if text[start:end].strip() else (end, end + 1) for start, end in found["offsets"]]
+        return _renumbered(found["ids"]), spans
 
     def decode(self, ids: list[int] | tuple[int, ...]) -> str:
         """With a space before each word."""
@@ -40,3 +46,12 @@ class Pieces:
     def is_capital_by_place(self, word: str) -> bool:
         """Whether it would have no capital if it did not come first."""
         return word.istitle() and word.lower() in self._usually_lower
+
+    @cached_property
+    def _model(self) -> SentencePieceProcessor:
+        """It takes 35 MB, and refinement asks only about capitals."""
+        return SentencePieceProcessor(str(self._path))
+
+
+def _renumbered(ids: list[int]) -> list[int]:
+    return [piece + 1 if piece else UNKNOWN for piece in ids]

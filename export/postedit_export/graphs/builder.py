@@ -12,8 +12,9 @@ from postedit_ensemble.arrays import Floats
 from postedit_ensemble.search.kernels import ZERO
 from postedit_export.weights import quantize_for_product
 
+_MAPPED = 10**8  # bytes
 _CONTRIB = "com.microsoft"
-_CONTRIB_OPERATORS = {"MatMulIntegerToFloat", "MultiHeadAttention", "SkipLayerNormalization"}
+_CONTRIB_OPERATORS = {"MatMulIntegerToFloat", "MultiHeadAttention"}
 
 
 class Graph:
@@ -75,9 +76,9 @@ class Graph:
         onnx.save(self._model, path)
 
     def save(self, path: Path, value: str, name: str, dtype: DTypeLike, shape: list[int | str]) -> None:
-        """Writes the graph with `value` as its one output."""
+        """Writes the graph with `value` as its one output. A huge table gets a file, which ONNX Runtime maps."""
         self.output(value, name, dtype, shape)
-        self.write(path)
+        onnx.save(self._model, path, save_as_external_data=True, location=f"{path.stem}.data", size_threshold=_MAPPED)
 
 
 def _described(name: str, dtype: DTypeLike, shape: list[int | str]) -> onnx.ValueInfoProto:

@@ -26,8 +26,9 @@ def export(base: Path, adapter: Path, path: Path) -> None:
         return weights.affine(f"roberta.{name}")
 
     def added_and_normed(x: str, update: str, name: str, *bias: Floats) -> str:
-        norm = parameters(f"{name}.LayerNorm")
-        return graph("SkipLayerNormalization", update, x, *norm, *bias, epsilon=config["layer_norm_eps"])
+        # After an Add, ONNX Runtime would fuse these into SkipLayerNormalization, which takes seven times as long.
+        total = graph("Sum", update, x, *bias)
+        return graph("LayerNormalization", total, *parameters(f"{name}.LayerNorm"), epsilon=config["layer_norm_eps"])
 
     def output(x: str, inner: str, name: str) -> str:
         weight, bias = parameters(f"{name}.dense")
