@@ -1,5 +1,6 @@
 """The one module that speaks Triton's Python backend API."""
 
+import ctypes
 import json
 import threading
 import traceback
@@ -40,6 +41,7 @@ class StepModel:
         except BaseException:
             self._board.close()  # it has not died: if this was a reload, the model before it serves on
             raise
+        ctypes.CDLL(None).malloc_trim(0)  # what loading has freed
         # The first and last steps work as they are called. Without threads, requests would wait for them unbounded
         # in Triton's own queue, and a sentence would wait for a document.
         self._threads = {lane: ThreadPoolExecutor(1) for lane in board.LANES if name.endswith("process")}

@@ -50,7 +50,7 @@ class _Estimator:
         own, small, base = adapter_file("qe", None), adapter_file("t5-small", None), T5["t5-small"].fetch()
         self._device, self._encoder = device, reference.estimator(own).to(device)
         self._t5 = torch.nn.Module.to(reference.translator(base, small), device)
-        self._pair, self._tokenizer = PairTokenizer(XLMR.file("tokenizer.json")), t5_tokenizer(base)
+        self._pair, self._tokenizer = PairTokenizer(XLMR.file(XLMR_PIECES)), t5_tokenizer(base)
         self._blend = Blend([load_file(own)[head].tolist() for head in HEADS])
         self._shortlist = torch.tensor(load_file(small)["shortlist"].tolist(), device=device)
         self._output = self._t5.get_parameter("shared.weight").detach()

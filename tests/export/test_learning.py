@@ -8,7 +8,7 @@ import tiny
 from postedit import InvalidInput
 from postedit_ensemble.mt import prompts
 from postedit_ensemble.qe.pairs import PairTokenizer
-from postedit_export.bases import T5, XLMR
+from postedit_export.bases import T5, XLMR, XLMR_PIECES
 from postedit_export.learn import exam, exercises, lessons, mt, qe
 from postedit_export.learn.lessons import Edit
 from postedit_export.t5_tokens import t5_tokenizer
@@ -114,6 +114,6 @@ def test_the_estimator_learns_which_word_the_editors_change(tmp_path, monkeypatc
     monkeypatch.setattr(qe, "_EACH_ERROR", 1)
     edit = Edit("The file is new.", "Die Akte ist neu.", "Die Datei ist neu.")
     qe.train([edit] * 4, exercises.general()[60:62], tmp_path / "learned")
-    example = qe_data.labelled(PairTokenizer(XLMR.file("tokenizer.json")), edit.source, edit.draft, edit.target)
+    example = qe_data.labelled(PairTokenizer(XLMR.file(XLMR_PIECES)), edit.source, edit.draft, edit.target)
     (found,) = reference.estimator(tmp_path / "learned").relabelled([example])
     assert [error > 0.5 for error in found.words] == [False, True, False, False, False]

@@ -31,7 +31,7 @@ from postedit_ensemble.suggest.blanks import blanks
 from postedit_ensemble.suggest.pieces import MASK, Pieces
 from postedit_ensemble.suggest.search import search
 from postedit_export import pickled_weights, translators
-from postedit_export.bases import T5, XLMR
+from postedit_export.bases import T5, XLMR, XLMR_PIECES
 from postedit_export.graphs import t5
 from postedit_export.t5_tokens import t5_tokenizer
 from postedit_export.train import reference, refine_data
@@ -147,7 +147,7 @@ def test_quality_estimation_scores_as_torch_does():
     path = session.repository(None) / "qe_encoder/1/model.onnx"
     graph = OnePass(path).run if chosen(None) == "cuda" else partial(run_int8, open_session(path))
     model = reference.estimator(translators.adapter_file("qe", None))
-    tokenize = PairTokenizer(XLMR.fetch() / "tokenizer.json")
+    tokenize = PairTokenizer(XLMR.file(XLMR_PIECES))
     for source, target in [*PAIRS, (PAIRS[0][0], PAIRS[1][1])]:
         pair = tokenize(source, target)
         ids = np.array([pair.windows[0].ids])

@@ -24,6 +24,7 @@ HOST = "127.0.0.1"
 _ADMIN_APIS = "model-repository,shared-memory,logging,trace"
 _LOG, _BOARD, _STAGED = "triton.log", "board", "models"  # in a server's folder
 _START_SECONDS, _DRAIN_SECONDS = 600, 20
+_STALL_SECONDS, _IDLE_SHARE = 10, 0.02  # Triton and its stubs use less of a core than this when they only wait
 _POLLING = ["--model-control-mode=poll", "--repository-poll-secs=1"]
 # Triton ends when its parent does (prctl's 1 is PR_SET_PDEATHSIG). A preexec_fn is unsafe beside gRPC's threads.
 _DIES_WITH_PARENT = "import ctypes, os, sys; ctypes.CDLL(None).prctl(1, 15); os.execv(sys.argv[1], sys.argv[1:])"
@@ -104,9 +105,23 @@ def repository(mt_models: list[str], adapters: Path | None = None, device: Devic
     )
 
 
+class _Stalled(Unavailable):
+    pass
+
+
 @contextlib.contextmanager
 def serve(models: Path, ports: Ports = ANY_PORTS, changeable: bool = False) -> Iterator[Server]:
     """Gives the server once it is ready, and leaves nothing behind. A `changeable` one polls its `staged` models."""
+    with contextlib.ExitStack() as stack:
+        try:
+            server = stack.enter_context(_started(models, ports, changeable))
+        except _Stalled:  # on a busy machine, Triton and a new stub can each end up waiting for the other
+            server = stack.enter_context(_started(models, ports, changeable))
+        yield server
+
+
+@contextlib.contextmanager
+def _started(models: Path, ports: Ports, changeable: bool) -> Iterator[Server]:
     from postedit_ensemble import board, staging, workspace
 
     workspace.sweep()
@@ -193,10 +208,17 @@ def _environment() -> dict[str, str]:
 
 
 def _wait_until_ready(server: Server) -> None:
-    deadline = time.monotonic() + _START_SECONDS
-    while time.monotonic() < deadline:
+    start = looked = time.monotonic()
+    before = 0.0, 0
+    while (now := time.monotonic()) < start + _START_SECONDS:
         if server.process.poll() is not None:
             raise server.failure()
+        if now > looked + _STALL_SECONDS:
+            seconds, read = _effort(server.process.pid)
+            if seconds - before[0] < _IDLE_SHARE * _STALL_SECONDS and read == before[1]:
+                server.process.kill()
+                raise _Stalled("Triton stalled while it loaded the models")
+            looked, before = now, (seconds, read)
         connection = http.client.HTTPConnection(HOST, server.ports.http, timeout=1)
         with contextlib.suppress(OSError, http.client.HTTPException), contextlib.closing(connection):
             connection.request("GET", "/v2/health/ready")
@@ -204,6 +226,18 @@ def _wait_until_ready(server: Server) -> None:
                 return
         time.sleep(0.05)
     raise Unavailable(f"Triton was not ready after {_START_SECONDS} seconds")
+
+
+def _effort(pid: int) -> tuple[float, int]:
+    """The CPU seconds of a process and its children, and the bytes that they have read from a disk."""
+    import psutil
+
+    seconds, read = 0.0, 0
+    with contextlib.suppress(psutil.Error):
+        for process in [triton := psutil.Process(pid), *triton.children()]:
+            seconds += sum(process.cpu_times()[:2])
+            read += process.io_counters().read_bytes
+    return seconds, read
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

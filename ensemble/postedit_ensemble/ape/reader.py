@@ -1,7 +1,8 @@
 """German words as XLM-R reads them."""
 
 from collections.abc import Sequence
-from itertools import accumulate, batched
+from functools import lru_cache
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from postedit import batching
 from postedit_ensemble.ape.tagger import STATE
-from postedit_ensemble.arrays import Floats, Ints
+from postedit_ensemble.arrays import Floats
 from postedit_ensemble.models import open_encoder
 from postedit_ensemble.suggest.pieces import END, MASK, START, Pieces
 from postedit_ensemble.text.words import word_spans
@@ -23,6 +24,7 @@ _AROUND = 12  # words on each side of one that is judged
 class Reader:
     def __init__(self, folder: Path, pieces: Pieces) -> None:
         self._encoder, self._pieces = open_encoder(folder), pieces
+        self._at_first_mask = lru_cache(64)(self._masked_state)  # the proposals for one word mask it alike
 
     def read(self, texts: list[str]) -> list[Floats]:
         """[words, STATE] for each text: the mean state of each word's pieces."""
@@ -59,16 +61,16 @@ class Reader:
             for ids in (old, new)
         ]
         columns = self._encoder.columns_with(old + new)
-        found = self._at_first_masks(list({text: None for own in asked for text, _ in own}), columns)
+        texts = list({text: None for own in asked for text, _ in own})
+        logits = self._encoder.predict(np.stack([self._at_first_mask(text) for text in texts]), columns)
+        logits = logits[:, : len(columns)]
+        found = dict(zip(texts, logits - np.logaddexp.reduce(logits, axis=1, keepdims=True), strict=True))
         scores = [sum(found[text][columns == piece][0] for text, piece in own) for own in asked]
         return float(scores[1] - scores[0])
 
-    def _at_first_masks(self, texts: list[tuple[int, ...]], columns: Ints) -> dict[tuple[int, ...], Floats]:
-        lengths = [len(text) for text in texts]
-        states = self._encoder.whole(self._encoder.embed(_joined(texts)), lengths)
-        places = [start + text.index(MASK) for start, text in zip(accumulate([0, *lengths]), texts, strict=False)]
-        logits = self._encoder.predict(states[places], columns)[:, : len(columns)]
-        return dict(zip(texts, logits - np.logaddexp.reduce(logits, axis=1, keepdims=True), strict=True))
+    def _masked_state(self, text: tuple[int, ...]) -> Floats:
+        state: Floats = self._encoder.whole(self._encoder.embed(list(text)), [len(text)])[text.index(MASK)].copy()
+        return state
 
     def _spelt(self, text: str) -> list[list[int]]:
         return [ids[-_PIECES:] for ids in self._pieces.encode(text, word_spans(text))]

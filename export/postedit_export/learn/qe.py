@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 
 from postedit_ensemble.qe.pairs import PairTokenizer
-from postedit_export.bases import XLMR
+from postedit_export.bases import XLMR, XLMR_PIECES
 from postedit_export.corpora import planted
 from postedit_export.learn.lessons import Edit
 from postedit_export.train import loop, reference
@@ -24,7 +24,7 @@ def train(edits: list[Edit], general: list[planted.Pair], output: Path) -> None:
     """On general drafts, sound or with a planted error, the model is held to its own earlier estimates."""
     torch.manual_seed(SEED)
     rng, shipped = random.Random(SEED), adapter_file("qe", None)
-    tokenize, model = PairTokenizer(XLMR.file("tokenizer.json")), reference.estimator(shipped).to(loop.DEVICE)
+    tokenize, model = PairTokenizer(XLMR.file(XLMR_PIECES)), reference.estimator(shipped).to(loop.DEVICE)
     model.roberta.set_attn_implementation("eager")
     loop.add_adapters(model.roberta, RANK, ADAPTED)
     spoilt = [(s, t) for kind in planted.KINDS for s, _, t in planted.plant(general, kind, _EACH_ERROR, rng)]

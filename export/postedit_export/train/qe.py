@@ -11,7 +11,7 @@ from transformers import XLMRobertaModel
 
 from postedit_ensemble.qe.pairs import PairTokenizer
 from postedit_ensemble.qe.scores import GAP_AFTER, GAP_BEFORE, HEADS, SENTENCE, WORD, gap_rows
-from postedit_export.bases import XLMR
+from postedit_export.bases import XLMR, XLMR_PIECES
 from postedit_export.corpora.mlqe import LABEL_SETS
 from postedit_export.train import loop, qe_blend, qe_data
 from postedit_export.train.qe_data import Example
@@ -89,7 +89,7 @@ def train(data: Path, output: Path, checkpoint: Path) -> None:
     torch.manual_seed(SEED)
     rng = random.Random(SEED)
     base = XLMR.fetch()
-    tokenize = PairTokenizer(base / "tokenizer.json")
+    tokenize = PairTokenizer(XLMR.file(XLMR_PIECES))
     roberta = XLMRobertaModel.from_pretrained(base, add_pooling_layer=False, attn_implementation="eager")
     loop.add_adapters(roberta, RANK, ADAPTED)
     model = Estimator(roberta)

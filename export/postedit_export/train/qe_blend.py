@@ -18,7 +18,7 @@ from postedit_ensemble.qe.scores import Scores, score, sigmoid
 from postedit_ensemble.runtime import cores, open_session
 from postedit_ensemble.text.words import Span
 from postedit_export import translators
-from postedit_export.bases import XLMR
+from postedit_export.bases import XLMR, XLMR_PIECES
 from postedit_export.corpora import mlqe
 from postedit_export.graphs import xlmr
 
@@ -49,7 +49,7 @@ def estimates(adapter: Path, pairs: list[tuple[str, str]]) -> list[Scores]:
 
 
 def _unblended(adapter: Path, pairs: list[tuple[str, str]]) -> Iterator[tuple[Scores, list[Span], Likelihood]]:
-    tokenize = PairTokenizer(XLMR.file("tokenizer.json"))
+    tokenize = PairTokenizer(XLMR.file(XLMR_PIECES))
     with tempfile.TemporaryDirectory() as name:
         xlmr.export(XLMR.fetch(), adapter, Path(name, "model.onnx"))
         translators.qe_translator().export(Path(name, "translator"))
