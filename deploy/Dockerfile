@@ -25,7 +25,7 @@ ENV HOME=/tmp \
     NUMBA_CACHE_DIR=/tmp/numba \
     OPENBLAS_NUM_THREADS=1 \
     TOKENIZERS_PARALLELISM=false \
-    GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=67108864 \
+    GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=33554432:glibc.malloc.arena_max=1 \
     POSTEDIT_STORE=/data
 USER 10001:10001
 EXPOSE 8000 8001 8002 8080

@@ -1,17 +1,18 @@
 """How ONNX Runtime is started, on how many cores, and which work gets them first."""
 
 import contextlib
+import ctypes
 import math
 import os
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
 
+_WORTH_TWO = 1_500_000  # bytes of weights; a smaller product is done before a second thread has woken
 _BULK_NICENESS = 10  # a tenth of a core beside an interactive thread, and all of one that is idle
 
 
@@ -85,20 +86,25 @@ class Session:
     """
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self._path, self._opened, self._lock = path, dict[int, Any](), threading.Lock()
+        self._widest = 2 if cores() > 1 and path.stat().st_size > _WORTH_TWO else 1
 
     def run(self, output: str, inputs: dict[str, NDArray[Any]]) -> NDArray[Any]:
-        is_alone = len(_workers) == 1 and not _thread.is_bulk
-        result: NDArray[Any] = (self._wide if is_alone else self._narrow).run([output], inputs, None)[0]
+        threads = self._widest if len(_workers) == 1 and not _thread.is_bulk else 1
+        result: NDArray[Any] = (self._opened.get(threads) or self._open(threads)).run([output], inputs, None)[0]
         return result
 
-    @cached_property
-    def _narrow(self) -> Any:
-        return open_session(self._path)._sess  # the wrapper's checks take longer than a small product does
+    def _open(self, threads: int) -> Any:
+        with self._lock:
+            if threads not in self._opened:  # the wrapper's checks take longer than a small product does
+                self._opened[threads] = open_session(self._path, threads)._sess
+                free_memory()
+        return self._opened[threads]
 
-    @cached_property
-    def _wide(self) -> Any:
-        return open_session(self._path, threads=2)._sess if cores() > 1 else self._narrow
+
+def free_memory() -> None:
+    """Gives back what loading has left in the heap."""
+    ctypes.CDLL(None).malloc_trim(0)
 
 
 def open_session(path: Path, threads: int = 1) -> Any:

@@ -1,6 +1,5 @@
 """The one module that speaks Triton's Python backend API."""
 
-import ctypes
 import json
 import threading
 import traceback
@@ -16,7 +15,7 @@ from postedit.errors import InvalidInput, Overloaded, Timeout, Unavailable
 from postedit.wire import EXPIRED, OVERLOADED
 from postedit_ensemble import board, futures, staging
 from postedit_ensemble.admission import Gate
-from postedit_ensemble.runtime import handing_on
+from postedit_ensemble.runtime import free_memory, handing_on
 from postedit_ensemble.steps.work import Step, Tensors
 
 _METRICS_SECONDS = 0.25
@@ -41,7 +40,7 @@ class StepModel:
         except BaseException:
             self._board.close()  # it has not died: if this was a reload, the model before it serves on
             raise
-        ctypes.CDLL(None).malloc_trim(0)  # what loading has freed
+        free_memory()
         # The first and last steps work as they are called. Without threads, requests would wait for them unbounded
         # in Triton's own queue, and a sentence would wait for a document.
         self._threads = {lane: ThreadPoolExecutor(1) for lane in board.LANES if name.endswith("process")}

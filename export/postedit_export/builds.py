@@ -1,5 +1,6 @@
 """Folders in the user's cache that are keyed by their inputs, and appear whole or not at all."""
 
+import contextlib
 import hashlib
 import json
 import os
@@ -52,6 +53,7 @@ def _write_whole(folder: Path, write: Callable[[Path], None]) -> None:
     partial.mkdir()
     try:
         write(partial)
+        _share_twins(partial)
         sizes = {str(path.relative_to(partial)): path.stat().st_size for path in partial.rglob("*") if path.is_file()}
         (partial / _MANIFEST).write_text(json.dumps(sizes), encoding="utf-8")
         for name in [*sizes, _MANIFEST]:  # or a power cut could leave the new name on empty files
@@ -60,6 +62,16 @@ def _write_whole(folder: Path, write: Callable[[Path], None]) -> None:
         partial.rename(folder)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+def _share_twins(folder: Path) -> None:
+    """Makes one file of the tables that several models have alike, so that their processes map the same memory."""
+    first: dict[str, Path] = {}
+    for path in sorted(folder.rglob("*.npy")):
+        if (twin := first.setdefault(digest([path]), path)) != path:
+            with contextlib.suppress(OSError):  # a file system may have no links
+                (link := path.with_suffix(".link")).hardlink_to(twin)
+                link.replace(path)
 
 
 def _verify(folder: Path) -> None:

@@ -24,15 +24,16 @@ HOST = "127.0.0.1"
 _ADMIN_APIS = "model-repository,shared-memory,logging,trace"
 _LOG, _BOARD, _STAGED = "triton.log", "board", "models"  # in a server's folder
 _START_SECONDS, _DRAIN_SECONDS = 600, 20
-_STALL_SECONDS, _IDLE_SHARE = 10, 0.02  # Triton and its stubs use less of a core than this when they only wait
+_STALL_SECONDS, _IDLE_SHARE = 10, 0.05  # Triton and its stubs use less of a core than this when they only wait
 _POLLING = ["--model-control-mode=poll", "--repository-poll-secs=1"]
 # Triton ends when its parent does (prctl's 1 is PR_SET_PDEATHSIG). A preexec_fn is unsafe beside gRPC's threads.
 _DIES_WITH_PARENT = "import ctypes, os, sys; ctypes.CDLL(None).prctl(1, 15); os.execv(sys.argv[1], sys.argv[1:])"
 _ONNX_BACKEND = """\
 from postedit_ensemble.triton import OnnxModel as TritonPythonModel
 """
-# Huge pages spare the weights their TLB misses, and the thresholds spare each step its page faults.
-_MALLOC = "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=67108864"
+# Huge pages spare the weights their TLB misses, the thresholds spare each step its page faults, and with one arena
+# no thread keeps freed memory to itself.
+_MALLOC = {"hugetlb": 1, "mmap_threshold": 32 << 20, "trim_threshold": 32 << 20, "arena_max": 1}
 
 
 @dataclass(frozen=True)
@@ -201,7 +202,7 @@ def _environment() -> dict[str, str]:
         # The stub ignores PYTHONPATH, and finds its environment through PATH.
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]),
         "LD_LIBRARY_PATH": os.pathsep.join(map(str, libraries)),
-        "GLIBC_TUNABLES": _MALLOC,
+        "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items()),
         "OPENBLAS_NUM_THREADS": "1",
         "TOKENIZERS_PARALLELISM": "false",
     }

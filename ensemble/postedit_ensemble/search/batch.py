@@ -69,6 +69,10 @@ class Batch:
     def leave(self, job: AnyJob) -> None:
         self._decoder.release(self.seats.pop(job))
 
+    def rest(self) -> None:
+        """Gives the memory of an empty batch back."""
+        self._decoder.clear()
+
     def encode(self) -> bool:
         """Encodes the jobs that have just joined. False if there were none."""
         new, self._new = self._new, []

@@ -10,7 +10,8 @@ from postedit_ensemble.search.layers import POSITIONS, Reading
 from postedit_ensemble.search.network import Marks, Network
 
 ROWS = 128  # past this, the products gain nothing more from sharing their weights
-_PAGE, _PAGES = 8, 1536  # cells are handed out by the page, which keeps a sentence's together
+_PAGE = 8  # cells are handed out by the page, which keeps a sentence's together
+_PAGES, _DEEP_PAGES = 1536, 1024  # for up to six layers and for more: 160 MB for t5-base
 
 
 @dataclass(frozen=True)
@@ -46,12 +47,16 @@ class Decoder:
     def __init__(self, network: Network) -> None:
         self._network = network
         self._shortlisted = frozenset(network.shortlist.tolist())
-        self._cache = network.cache(_PAGES * _PAGE)
-        self._free_pages = np.ones(_PAGES, bool)
+        self._free_pages = np.ones(_PAGES if network.shape.decoder_layers <= 6 else _DEEP_PAGES, bool)
+        self.clear()
         self._free_rows = list(range(ROWS))
         self._source_cells, self._hypothesis_cells, self._target_cells = np.zeros((3, ROWS, POSITIONS), np.int64)
         self._source_lengths, self._hypothesis_lengths, self._lengths = np.zeros((3, ROWS), np.int64)
         self._extras = np.zeros((ROWS, network.shape.extra_columns), np.int64)
+
+    def clear(self) -> None:
+        """While no sentence is seated. A new cache takes no memory until it is written."""
+        self._cache = self._network.cache(len(self._free_pages) * _PAGE)
 
     def seat(self, sentence: Sentence) -> Seat | None:
         """Reserves all that the sentence can come to need, or gives None while there is no room."""

@@ -6,13 +6,14 @@ import threading
 import time
 
 from postedit.errors import Timeout
-from postedit_ensemble.runtime import is_bulk, keep_to_bulk, working
+from postedit_ensemble.runtime import free_memory, is_bulk, keep_to_bulk, working
 from postedit_ensemble.search.batch import AnyJob, Batch
 from postedit_ensemble.search.network import Network
 
 # A request's later sentences queue as if they had come this many seconds apart. So a short text overtakes
 # a long document, and yet nothing waits for ever.
 _SPACING = 0.02
+_REST_SECONDS = 3  # without bulk work, after which its memory is given back
 
 
 class Engine:
@@ -92,8 +93,14 @@ class _Lane:
             self._retire(batch)
 
     def _wait_for_work(self, batch: Batch) -> bool:
+        def is_called() -> object:
+            return batch.seats or self.queue or self._closing
+
         with self._changed:
-            self._changed.wait_for(lambda: batch.seats or self.queue or self._closing)
+            if not self._changed.wait_for(is_called, _REST_SECONDS) and self._bulk:
+                batch.rest()
+                free_memory()
+            self._changed.wait_for(is_called)
             return bool(batch.seats or self.queue)
 
     def _admit(self, batch: Batch) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from postedit.wire import DEFAULT_K
 from postedit_ensemble.models import open_infiller
-from postedit_ensemble.runtime import cores
+from postedit_ensemble.runtime import cores, working
 from postedit_ensemble.steps.pool import Pool
 from postedit_ensemble.steps.suggest import Query
 from postedit_ensemble.steps.work import Tensors
@@ -20,7 +20,8 @@ class Infill:
         self._model = open_infiller(repository / MODEL_FOLDER)
         self._revision = (repository / REVISION_FILE).read_text(encoding="utf-8")
         self._pool = Pool(cores())
-        search(self._model, Blank((0, 0), [], [], [], []), 1)  # so that Numba compiles before the server is ready
+        with working():  # so that Numba compiles, and the products open, before the server is ready
+            search(self._model, Blank((0, 0), [], [], [], []), 1)
 
     def __call__(self, inputs: Tensors, _: dict[str, object]) -> Future[Tensors]:
         query = Query.unpack(inputs)
@@ -30,6 +31,7 @@ class Infill:
         self._pool.close()
 
     def _fill(self, query: Query) -> Tensors:
-        query.fillings = [search(self._model, blank, max(query.options.k, DEFAULT_K)) for blank in query.blanks]
+        with working():
+            query.fillings = [search(self._model, blank, max(query.options.k, DEFAULT_K)) for blank in query.blanks]
         query.models = {"suggest": self._revision}
         return query.pack()

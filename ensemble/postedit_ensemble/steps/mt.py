@@ -12,8 +12,9 @@ from postedit_ensemble.align.links import links_of, pinned
 from postedit_ensemble.context import passes
 from postedit_ensemble.context.passes import DocumentTranslator, Outcome, Task
 from postedit_ensemble.mt.checks import Brief
-from postedit_ensemble.mt.vocabulary import model_folders
 from postedit_ensemble.runtime import cores
+from postedit_ensemble.search.engine import Engine
+from postedit_ensemble.steps.pairs import PerPair
 from postedit_ensemble.steps.work import Sentence, Tensors, Work
 from postedit_ensemble.text import terms
 from postedit_ensemble.text.parts import Part, target_of
@@ -22,8 +23,7 @@ from postedit_ensemble.text.protect import marker
 
 class Translate:
     def __init__(self, repository: Path) -> None:
-        self._models = {pair: DocumentTranslator(own, cores()) for pair, own in model_folders(repository).items()}
-        self._engines = [model.translator.engine for model in self._models.values()]
+        self._models = PerPair(repository, lambda folder: DocumentTranslator(folder, cores()))
 
     def __call__(self, inputs: Tensors, _: dict[str, object]) -> Future[Tensors]:
         work = Work.unpack(inputs)
@@ -43,6 +43,10 @@ class Translate:
     def close(self) -> None:
         for engine in self._engines:
             engine.close()
+
+    @property
+    def _engines(self) -> list[Engine]:
+        return [model.translator.engine for model in self._models.opened()]
 
 
 def _tasks(sentence: Sentence, options: TranslateOptions) -> list[Task]:

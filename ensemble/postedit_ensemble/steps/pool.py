@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from functools import partial
 
 from postedit.errors import Timeout
-from postedit_ensemble.runtime import Threads, working
+from postedit_ensemble.runtime import Threads
 
 
 class Pool(Threads):
@@ -16,7 +16,6 @@ class Pool(Threads):
         def run(item: Item) -> Result:
             if time.time() > deadline:
                 raise Timeout("the deadline passed in the queue")
-            with working():
-                return action(item)
+            return action(item)
 
         return [self.submit(partial(run, item)) for item in items]

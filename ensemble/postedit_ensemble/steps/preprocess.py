@@ -10,9 +10,10 @@ from postedit.errors import InvalidInput
 from postedit.glossary import Glossary, Term
 from postedit_ensemble import markup
 from postedit_ensemble.context.han import SENTENCES
-from postedit_ensemble.mt.vocabulary import Vocabulary, model_folders
+from postedit_ensemble.mt.vocabulary import Vocabulary
 from postedit_ensemble.qe.scores import TRAINED_PAIR
 from postedit_ensemble.steps import formats, request
+from postedit_ensemble.steps.pairs import PerPair
 from postedit_ensemble.steps.work import Document, Sentence, Tensors, Work
 from postedit_ensemble.text.pairing import paired_parts
 from postedit_ensemble.text.parts import parts_of
@@ -25,7 +26,7 @@ _LONGEST_PROMPT = 240  # pieces, with what a part's terms ask for
 
 class PrepareTranslation:
     def __init__(self, repository: Path) -> None:
-        self._vocabularies = {pair: Vocabulary(folder) for pair, folder in model_folders(repository).items()}
+        self._vocabularies = PerPair(repository, Vocabulary)
 
     def __call__(self, inputs: Tensors, parameters: dict[str, object]) -> Tensors:
         options = wire.parse_options(parameters, wire.TranslateOptions)
@@ -37,9 +38,7 @@ class PrepareTranslation:
         return splitter.work(documents, inputs)
 
     def _splitter(self, options: wire.TranslateOptions, glossary: Glossary | None = None) -> "_Splitter":
-        vocabulary = self._vocabularies.get(options.pair)
-        if vocabulary is None:
-            raise InvalidInput(f"no model translates {options.pair}; this server has {', '.join(self._vocabularies)}")
+        vocabulary = self._vocabularies[options.pair]
         if (options.formality or "") not in vocabulary.card.prompts:
             raise InvalidInput(f"the model for {options.pair} was not trained to follow the option formality")
         return _Splitter(vocabulary, options, glossary)

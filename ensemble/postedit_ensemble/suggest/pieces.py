@@ -6,6 +6,7 @@ from typing import Self
 
 from sentencepiece import SentencePieceProcessor
 
+from postedit_ensemble.runtime import free_memory
 from postedit_ensemble.text.words import Span
 
 PIECES_FILE, LOWER_FILE = "infill/1/sentencepiece.bpe.model", "infill/1/usually_lower.txt"
@@ -50,7 +51,9 @@ class Pieces:
     @cached_property
     def _model(self) -> SentencePieceProcessor:
         """It takes 35 MB, and refinement asks only about capitals."""
-        return SentencePieceProcessor(str(self._path))
+        model = SentencePieceProcessor(str(self._path))
+        free_memory()
+        return model
 
 
 def _renumbered(ids: list[int]) -> list[int]:
