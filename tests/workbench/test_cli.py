@@ -15,6 +15,7 @@ from lxml import html
 from postedit import Client
 from postedit_workbench import documents
 from tests.workbench.documents.samples import docx, find, p, r, sources, unit, xliff1
+from tests.workbench.memory.test_tmx import file, read, tu
 
 POSTEDIT = str(Path(sys.executable).with_name("postedit"))
 
@@ -22,7 +23,7 @@ POSTEDIT = str(Path(sys.executable).with_name("postedit"))
 @pytest.fixture
 def run(running, tmp_path):
     def run(*arguments, stdin=b"", **options):
-        environment = os.environ | {"POSTEDIT_URL": running.grpc_url, "TERM": "xterm"}
+        environment = os.environ | {"POSTEDIT_URL": running.grpc_url, "POSTEDIT_STORE": str(tmp_path), "TERM": "xterm"}
         environment.pop("NO_COLOR", None)
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
         return subprocess.run([POSTEDIT, *arguments], input=stdin, cwd=tmp_path, env=environment, **pipes)
@@ -88,6 +89,23 @@ def test_several_files_are_written_beside_their_inputs_and_a_bad_one_fails_alone
     assert len(find(xliff, "alt-trans")) == 1
 
 
+def test_a_memory_and_a_glossary_shape_a_word_file_that_leaves_as_xliff(run, tmp_path):
+    entry = tu("Press the <hi>red</hi> button.", "<hi>Rot</hi> drücken.")
+    (tmp_path / "a.tmx").write_bytes(file(entry).encode())
+    (tmp_path / "a.csv").write_bytes(b"car;Kraftwagen\r\nhalf;\r\n")
+    press = "Press the ", r("red", "<w:b/>"), " button."
+    (tmp_path / "a.docx").write_bytes(docx(p(*press) + p("My car is red. ", *press)))
+    assert b"1 added" in run("memory", "import", "Acme", "a.tmx").stderr
+    result = run("translate", "a.docx", "--memory", "acme", "--glossary", "a.csv", "-o", "a.xlf")
+    assert re.search(rb"(?s)a.csv: line 2 lacked.*2 of 3 segments came from the memory", result.stderr)
+    xliff = (tmp_path / "a.xlf").read_bytes()
+    targets = [found.target for found in documents.read("a.xlf", xliff).units]
+    assert targets == ["<g1>Rot</g1> drücken.", "Mein Kraftwagen ist rot. <g1>Rot</g1> drücken."]
+    assert re.findall(rb'state-qualifier="(.*?)"', xliff) == [b"exact-match", b"mt-suggestion"]
+    assert read(run("memory", "export", "Acme").stdout) == read(file(entry))
+    assert b"is for en-US to de-DE" in run("translate", "a.docx", "--memory=Acme", "--target-lang=fr").stderr
+
+
 def test_review_of_an_xliff_is_a_report_and_a_gate(run, tmp_path):
     good = unit("Good morning.", "<target>Guten Morgen.</target>")
     bad = unit('The dog sleeps next to <g id="1">Anna</g>.', "<target>Der Hund &lt;script> Peter.</target>", id=2)
@@ -118,6 +136,8 @@ def test_review_of_an_xliff_is_a_report_and_a_gate(run, tmp_path):
         (["review", "one", "two"], "one has 1 lines but two has 2"),
         (["translate", "one", "two", "-o", "out"], "out is no folder"),
         (["translate", "nl.xlf", "-o", "out"], "nl.xlf: no model translates en-nl"),
+        (["translate", "one", "-o", "out.docx"], "cannot be written as .docx"),
+        (["translate", "one", "--memory", "Acme"], "no memory named Acme"),
         (["review", "one"], "one: it is no XLIFF"),
         (["review", "nl.xlf", "--html", "nl.xlf"], "is the input"),
         (["review", "nl.xlf", "--fail-under", "80"], "from 0 to 1"),

@@ -7,7 +7,7 @@ import typer
 
 from postedit import Error, InvalidInput, Overloaded, Timeout, Unavailable
 from postedit_workbench import marks, session
-from postedit_workbench.commands import evaluate, learn, review, serve, train, translate
+from postedit_workbench.commands import evaluate, learn, memory, review, serve, train, translate
 
 FAILED, BAD_INPUT, NO_SERVER = 1, 2, 3
 
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 for command in (serve.serve, translate.translate, review.review, learn.learn, serve.export):
     app.command()(command)
+app.add_typer(memory.app, name="memory", no_args_is_help=True)
 app.add_typer(train.app, name="train", no_args_is_help=True)
 app.add_typer(evaluate.app, name="evaluate", no_args_is_help=True)
 

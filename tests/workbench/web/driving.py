@@ -1,11 +1,17 @@
 """A person at the page: with keyboard and mouse at a desk, or with a finger on a phone."""
 
+import os
 import re
+import sys
 import time
+from pathlib import Path
 
 from playwright.sync_api import expect
 
 from tests.workbench.web.serving import bilingual, until
+
+_AXE = Path(sys.prefix, "node_modules/axe-core/axe.min.js")
+HAS_AXE = _AXE.exists() or bool(os.environ.get("CI"))
 
 _BOX = """(field, word) => {
     if (word.startsWith(".")) return field.querySelector(word).getBoundingClientRect().toJSON();
@@ -102,6 +108,17 @@ class Translator:
     def estimated(self):
         until(lambda: all(segment["quality"] is not None for segment in self.workbench.segments(self.path)))
         expect(self.page.locator(".active .quality")).to_be_visible()
+
+    def audit(self):
+        """Fails if axe, where it was fetched, finds anything serious in the page as it now is."""
+        if HAS_AXE and not self.page.evaluate("'axe' in window"):
+            self.page.evaluate(_AXE.read_text(encoding="utf-8"))
+        for scheme in ("light", "dark") * HAS_AXE:
+            self.page.emulate_media(color_scheme=scheme)
+            rules = "{}" if scheme == "light" else "{ runOnly: ['color-contrast'] }"
+            violations = self.page.evaluate(f"axe.run({rules}).then((result) => result.violations)")
+            serious = [v for v in violations if v["impact"] in ("serious", "critical")]
+            assert [(v["id"], node["html"], node["failureSummary"]) for v in serious for node in v["nodes"]] == []
 
     @property
     def path(self):

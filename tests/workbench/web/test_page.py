@@ -1,10 +1,7 @@
 """A translator's day, at a desk and on a phone. Emoji stand before the words that are edited, to test offsets."""
 
 import contextlib
-import os
 import re
-import sys
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -13,8 +10,8 @@ from postedit import RED, YELLOW, Change, Segment, Translation, Word
 from postedit_workbench import documents
 from postedit_workbench.store import Store
 from tests.workbench.documents.samples import docx, p, r, sources
+from tests.workbench.web.driving import HAS_AXE
 
-AXE = Path(sys.prefix, "node_modules/axe-core/axe.min.js")
 CHILDREN = (
     "🌱🌱 The children played in the garden with Anna until it got dark.",
     "🌱🌱 Die Kinder spielten mit Peter im Garten, bis es dunkel wurde.",
@@ -290,33 +287,23 @@ def test_a_segment_is_split_and_joined_again(person):
     expect(page.locator(".source, .target")).to_have_text(list(pair))
 
 
-@pytest.mark.skipif(not AXE.exists() and not os.environ.get("CI"), reason="axe-core was not fetched")
+@pytest.mark.skipif(not HAS_AXE, reason="axe-core was not fetched")
 def test_axe_finds_nothing_serious_in_any_state(person):
     page = person.page
-    page.context.add_init_script(path=AXE)
-
-    def audit():
-        for scheme in ("light", "dark"):
-            page.emulate_media(color_scheme=scheme)
-            rules = "{}" if scheme == "light" else "{ runOnly: ['color-contrast'] }"
-            violations = page.evaluate(f"axe.run({rules}).then((result) => result.violations)")
-            serious = [v for v in violations if v["impact"] in ("serious", "critical")]
-            assert [(v["id"], node["html"], node["failureSummary"]) for v in serious for node in v["nodes"]] == []
-
     person.open(CHILDREN, BUTTON, ("Wait 30 seconds.", "Warte."))
     person.estimated()
     person.caret_after("Kinder")
     person.keys("Alt+x", "Alt+i", "Alt+w")
     expect(page.get_by_role("listbox")).to_be_visible()
     person.keys("ArrowDown")
-    audit()
+    person.audit()
     person.keys("Escape", "Escape", "?")
     expect(page.get_by_role("dialog")).to_contain_text("Confirm, and go to the nextCtrl+Enter")
-    audit()
+    person.audit()
     for keys, shown in (("Control+e", "#export"), ("Alt+k", "#split"), ("Control+f", "#finder")):
         person.keys("Escape", keys)
         expect(page.locator(shown)).to_be_visible()
-        audit()
+        person.audit()
     page.goto(person.workbench.url)
     expect(page.get_by_role("listitem")).to_be_visible()
-    audit()
+    person.audit()

@@ -14,15 +14,16 @@ from urllib.parse import quote
 
 import uvicorn
 from fastapi import APIRouter, FastAPI, Form, Request, Response
-from fastapi.responses import FileResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
 from postedit import AsyncClient, transports
 from postedit_workbench.store import Store
-from postedit_workbench.web import api, refusals, relay
+from postedit_workbench.web import api, collections, refusals, relay
 from postedit_workbench.web.guard import COOKIE, SIGNED_IN, Access, Guard
 from postedit_workbench.web.libretranslate import routes as libretranslate
 from postedit_workbench.web.libretranslate.service import Service
+from postedit_workbench.web.pages import page
 from postedit_workbench.web.worker import Worker
 
 _STATIC = Path(__file__).with_name("static")
@@ -67,6 +68,7 @@ def application(store: Store, triton_url: str, pairs: list[str], access: Access)
         lifespan=lifespan,
     )
     app.include_router(api.router)
+    app.include_router(collections.router)
     app.include_router(relay.router)
     app.include_router(libretranslate.router)
     app.get("/health")(health)
@@ -110,17 +112,17 @@ def _pages(access: Access) -> APIRouter:
 
     @pages.get("/")
     async def home() -> Response:
-        return FileResponse(_STATIC / "home.html")
+        return HTMLResponse(page("home"))
 
     @pages.get("/documents/{key}")
     async def desk(key: str) -> Response:
         """The browser fetches the segments while it loads the scripts that will ask for them."""
         segments = f"</api/documents/{quote(key, safe='')}?since=0>; rel=preload; as=fetch; crossorigin"
-        return FileResponse(_STATIC / "desk.html", headers={"Link": segments})
+        return HTMLResponse(page("desk"), headers={"Link": segments})
 
     @pages.get("/login")
     async def login_form() -> Response:
-        return FileResponse(_STATIC / "login.html") if access.key else RedirectResponse("/", 303)
+        return HTMLResponse(page("login")) if access.key else RedirectResponse("/", 303)
 
     @pages.post("/login")
     async def login(request: Request, key: Annotated[str, Form()] = "") -> Response:

@@ -25,7 +25,7 @@ _KEY_IN_FIELDS = {"/translate", "/translate_file", "/detect"}  # LibreTranslate'
 _CALLS = ("/api/", "/v2/", *_KEY_IN_FIELDS)  # how a path begins that is no page's
 _PUBLIC = {"/login", "/static/style.css", "/static/icon.svg", "/health", "/languages", "/frontend/settings"}
 _DOWNLOADS = "/download_file/"  # a secret of its own follows
-_UPLOADS = {"/api/documents", "/translate_file"}
+_UPLOADS = {"/api/documents", "/api/collections/import", "/translate_file"}
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "

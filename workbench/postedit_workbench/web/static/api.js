@@ -1,5 +1,7 @@
 // The server. It counts code points where this page counts UTF-16 units: `toPoints` and `fromPoints` convert.
 
+import { element } from "./dom.js";
+
 class Refusal extends Error {
   constructor(message, status) {
     super(message);
@@ -7,10 +9,10 @@ class Refusal extends Error {
   }
 }
 
-export async function request(method, path, body, signal) {
+async function request(method, path, body, signal) {
   const json = body !== undefined && !(body instanceof FormData);
   const sent = json ? { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } } : { body };
-  const response = await fetch(`/api/documents${path}`, { method, signal, ...sent }).catch(() => {
+  const response = await fetch(`/api${path}`, { method, signal, ...sent }).catch(() => {
     throw new Refusal("The server does not answer.", 0);
   });
   if (response.ok) return response;
@@ -21,6 +23,14 @@ export async function request(method, path, body, signal) {
 export async function call(...details) {
   const response = await request(...details);
   return response.status === 204 ? null : response.json();
+}
+
+export async function download(path) {
+  const response = await request("GET", path);
+  const name = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
+  const href = URL.createObjectURL(await response.blob());
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 export const explain = (error) =>

@@ -1,6 +1,7 @@
 // Everything that a person can ask for, with its keys. `here` ones need a segment.
 // One that gives false has not used its key.
 
+import { MATCH_KEYS } from "./aids.js";
 import { join, split } from "./cutting.js";
 import { $, notify } from "./dom.js";
 import { review } from "./export.js";
@@ -9,7 +10,7 @@ import { caret } from "./segment.js";
 import { isDoubt } from "./spans.js";
 import { nudge, placeMissing } from "./tags.js";
 
-export function commandsOf(desk, suggestions) {
+export function commandsOf(desk, suggestions, aids) {
   const { job, finder, list } = desk;
   const here = (run) => (event) => (desk.active ? run(desk.active, event) : notify("Choose a segment first."));
 
@@ -91,6 +92,13 @@ export function commandsOf(desk, suggestions) {
         ({ key }) => suggestions.step(key === "ArrowDown" ? 1 : -1),
       ],
       take: ["Take that one", ["Enter"], () => suggestions.pick()],
+    },
+    "Memory and glossary": {
+      match: ["Use a match", MATCH_KEYS, here((_, { code }) => aids.take(MATCH_KEYS.indexOf(`Alt+${code.at(-1)}`)))],
+      concordance: ["Search the memory", ["Ctrl+K"], () => aids.search()],
+      term: ["Add the selection as a term", ["Alt+Q"], () => aids.addTerm()],
+      retranslate: ["Retranslate drafts that lack a term", ["Alt+H"], () => aids.redo()],
+      attach: ["Choose memory and glossary", ["Alt+Y"], () => aids.choose()],
     },
     Marks: {
       substitute: ["Mark as wrong", ["Alt+R"], here((segment) => markSelection(segment, "substitute"))],

@@ -13,7 +13,18 @@ export function element(name, properties = {}, ...children) {
 export const button = (label, onclick, className = "") =>
   element("button", { type: "button", onclick, className }, label);
 
-export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const count = (number, noun, plural = `${noun}s`) =>
+  `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
+
+/** Shows in that element why an action failed. */
+export async function attempt(alert, action) {
+  alert.textContent = "";
+  try {
+    await action();
+  } catch (error) {
+    alert.textContent = error.message;
+  }
+}
 
 /** Leaves equal nodes alone, so that a caret, a touch or a click in progress keeps them. True if any changed. */
 export function fill(parent, children) {

@@ -1,10 +1,10 @@
 // The last look before a file leaves: what is missing or changed, and then the download.
 
-import { request } from "./api.js";
-import { $, button, count, element } from "./dom.js";
+import { download } from "./api.js";
+import { $, attempt, button, count, element } from "./dom.js";
 import { describe } from "./wording.js";
 
-const SERIOUS = ["missing_tag", "lost_number", "invented_number", "empty"];
+const SERIOUS = ["missing_tag", "lost_number", "invented_number", "missing_term", "empty"];
 const LISTED = 200;
 
 export async function review(desk) {
@@ -31,25 +31,18 @@ export async function review(desk) {
   $("#summary").textContent = [
     findings.length
       ? `${count(findings.length, "thing")} to check.`
-      : "No missing tags, changed numbers or empty targets.",
+      : "No missing tags or terms, changed numbers or empty targets.",
     open ? `${count(open, "segment")} not confirmed.` : "Every segment is confirmed.",
   ].join(" ");
   $("#export .error").textContent = unsaved ? `The file will lack ${count(unsaved, "unsaved edit")}.` : "";
   $("#as-original").textContent = `Download ${job.document.name.match(/\.(\w{1,9})$/)?.[1].toUpperCase() ?? "text"}`;
-  $("#as-original").onclick = () => download(job, "original");
-  $("#as-xliff").onclick = () => download(job, "xliff");
+  $("#as-original").onclick = () => save(job, "original");
+  $("#as-xliff").onclick = () => save(job, "xliff");
   $("#export").showModal();
 }
 
-async function download(job, format) {
-  try {
-    const response = await request("GET", `${job.path}/export?format=${format}`);
-    const name = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
-    const href = URL.createObjectURL(await response.blob());
-    element("a", { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+const save = (job, format) =>
+  attempt($("#export .error"), async () => {
+    await download(`${job.path}/export?format=${format}`);
     $("#export").close();
-  } catch (error) {
-    $("#export .error").textContent = error.message;
-  }
-}
+  });

@@ -1,7 +1,7 @@
 // Find and replace. Only the segments that match are shown, and tags are never matched.
 
 import { $, button, count, notify } from "./dom.js";
-import { escape } from "./tagged.js";
+import { escape, matches, patternOf } from "./tagged.js";
 
 export class Finder {
   #desk;
@@ -18,9 +18,7 @@ export class Finder {
   }
 
   matches(text) {
-    if (!this.#pattern) return [];
-    const found = [...text.matchAll(this.#pattern)].filter((match) => match.groups.found);
-    return found.map(({ 0: { length }, index }) => ({ kind: "found", start: index, end: index + length }));
+    return matches(text, this.#pattern);
   }
 
   passes({ source, target }) {
@@ -86,10 +84,7 @@ export class Finder {
   }
 
   #search() {
-    const wanted = RegExp.escape(escape($("#find").value));
-    const [before, after] = $("#whole-words").checked ? ["(?<![\\p{L}\\p{N}])", "(?![\\p{L}\\p{N}])"] : ["", ""];
-    const flags = $("#match-case").checked ? "gu" : "giu";
-    this.#pattern = wanted ? new RegExp(`${before}(?<found>${wanted})${after}|<[^>]*>|&\\w+;`, flags) : null;
+    this.#pattern = patternOf($("#find").value, $("#match-case").checked, $("#whole-words").checked);
     this.#desk.view.apply();
   }
 }

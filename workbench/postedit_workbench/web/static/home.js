@@ -1,36 +1,35 @@
 // The first page: a new document, and the list of those in the store.
 
 import { call } from "./api.js";
-import { $, button, count, element, fill } from "./dom.js";
+import { listCollections, offer } from "./collections.js";
+import { $, attempt, button, count, element, fill } from "./dom.js";
 import { forget } from "./outbox.js";
-import { language } from "./wording.js";
+import { shelf } from "./shelf.js";
+import { pairName } from "./wording.js";
 
 const REFRESH = 2000; // milliseconds, while a document is being translated
 const ADDRESSED = "en-de"; // the pair whose model knows Sie and du
 const when = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
-const pairName = (source, target) => `${language(source)} → ${language(target)}`;
-let timer;
+let timer, collections;
 
-async function attempt(action) {
-  $("#error").textContent = "";
-  try {
-    await action();
-  } catch (error) {
-    $("#error").textContent = error.message;
-  }
+const showShelf = shelf(list, pair, askToDelete);
+
+function pair() {
+  const [source_lang, target_lang] = $("#pair").value.split("-");
+  return { source_lang, target_lang };
 }
 
 async function add(files) {
-  const [source_lang, target_lang] = $("#pair").value.split("-");
   const formality = $("#formality").disabled ? "" : $("#formality").value;
+  const [memory, glossary] = [$("#memory").value, $("#glossary").value];
   const refusals = [];
   $("#new").ariaBusy = true;
   for (const file of files) {
     const form = new FormData();
-    for (const [name, value] of Object.entries({ file, source_lang, target_lang, formality }))
+    for (const [name, value] of Object.entries({ file, ...pair(), formality, memory, glossary }))
       if (value) form.set(name, value);
     try {
-      const { id } = await call("POST", "", form);
+      const { id } = await call("POST", "/documents", form);
       if (files.length === 1) location.assign(`/documents/${id}`);
       else await list();
     } catch (error) {
@@ -41,19 +40,20 @@ async function add(files) {
   $("#error").textContent = refusals.join("\n");
 }
 
-function askToDelete({ id, name }) {
-  $("#doomed").textContent = name;
+function askToDelete(name, what, path, deleted = () => {}) {
+  [$("#doomed").textContent, $("#doomed-too").textContent] = [name, what];
   $("#delete").onclick = () =>
-    attempt(async () => {
-      await call("DELETE", `/${id}`);
-      forget(id);
+    attempt($("#error"), async () => {
+      await call("DELETE", path);
+      deleted();
       await list();
     });
-  $("dialog").showModal();
+  $("#deletion").showModal();
 }
 
 function entry(item) {
   const { id, name, source_lang, target_lang, updated, segments, pending, confirmed } = item;
+  const work = `and all work on it${item.memory ? ", except what is in its memory," : ""}`;
   const progress = pending
     ? `Translating: ${pending} to go`
     : `${confirmed} of ${count(segments, "segment")} confirmed`;
@@ -64,30 +64,37 @@ function entry(item) {
     element("small", {}, `${pairName(source_lang, target_lang)} · ${when.format(1000 * updated)}`),
     element("label", {}, element("progress", { max: segments, value: confirmed }), progress),
     Object.assign(
-      button("Delete", () => askToDelete(item), "quiet"),
+      button("Delete", () => askToDelete(name, work, `/documents/${id}`, () => forget(id)), "quiet"),
       { ariaLabel: `Delete ${name}` },
     ),
   );
 }
 
 async function list() {
-  const { documents, pairs } = await call("GET", "");
+  const [{ documents, pairs }, fresh] = await Promise.all([call("GET", "/documents"), listCollections()]);
   if (!$("#pair").length)
     $("#pair").append(
       ...pairs.map((pair) => new Option(pairName(...pair.split("-")), pair, pair === ADDRESSED, pair === ADDRESSED)),
     );
-  $("#pair").onchange();
+  if (JSON.stringify(fresh) !== JSON.stringify(collections)) {
+    showShelf((collections = fresh));
+    $("#pair").onchange();
+  }
   fill($("#documents ul"), documents.map(entry));
   [$("#documents").hidden, $("#offer").hidden] = [!documents.length, documents.length > 0];
   clearTimeout(timer);
   if (documents.some(({ pending }) => pending)) timer = setTimeout(() => list().catch(() => {}), REFRESH);
 }
 
-$("#pair").onchange = () => ($("#formality").disabled = $("#pair").value !== ADDRESSED);
+$("#pair").onchange = () => {
+  $("#formality").disabled = $("#pair").value !== ADDRESSED;
+  for (const select of [$("#memory"), $("#glossary")])
+    offer(select, collections, pair(), select.value, () => attempt($("#error"), list));
+};
 $("#choose").onclick = () => $("#file").click();
 $("#file").onchange = ({ target }) => add([...target.files]).then(() => (target.value = ""));
 $("#sample").onclick = () =>
-  attempt(async () => add([new File([await (await fetch("/static/sample.html")).blob()], "Sample.html")]));
+  attempt($("#error"), async () => add([new File([await (await fetch("/static/sample.html")).blob()], "Sample.html")]));
 $("#new").onsubmit = (event) => {
   event.preventDefault();
   const text = $("#text").value;
@@ -109,5 +116,5 @@ for (const type of ["dragover", "dragleave", "drop"]) {
     if (type === "drop") add([...event.dataTransfer.files]);
   });
 }
-addEventListener("pageshow", ({ persisted }) => persisted && attempt(list));
-attempt(list);
+addEventListener("pageshow", ({ persisted }) => persisted && attempt($("#error"), list));
+attempt($("#error"), list);

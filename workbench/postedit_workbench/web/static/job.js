@@ -18,7 +18,7 @@ export class Job extends EventTarget {
 
   constructor(key) {
     super();
-    this.path = `/${key}`;
+    this.path = `/documents/${key}`;
     this.outbox = new Outbox(key, (id, outcome) => this.#answered(id, outcome));
   }
 

@@ -1,5 +1,6 @@
 // The page of one document.
 
+import { Aids } from "./aids.js";
 import { commandsOf } from "./commands.js";
 import { Desk } from "./desk.js";
 import { $, count, notify } from "./dom.js";
@@ -10,12 +11,12 @@ import { showStatus } from "./status.js";
 import { Suggestions } from "./suggestions.js";
 import { enableChips } from "./tags.js";
 import { enableTyping } from "./typing.js";
-import { language } from "./wording.js";
+import { pairName } from "./wording.js";
 
 const job = new Job(location.pathname.split("/").at(-1));
 const desk = new Desk(job);
 
-bind(commandsOf(desk, new Suggestions(desk)));
+bind(commandsOf(desk, new Suggestions(desk), new Aids(desk)));
 for (const enable of [enableTyping, enableChips, enableGestures, showStatus]) enable(desk);
 desk.setMarking(matchMedia("(pointer: coarse)").matches);
 job.on("filled", (filled) => notify(`Filled ${count(filled, "repetition")}.`));
@@ -24,5 +25,5 @@ await job.open();
 const { name, source_lang, target_lang } = job.document;
 document.title = `${name} – postedit`;
 $("h1").textContent = name;
-$("#languages").textContent = `${language(source_lang)} → ${language(target_lang)}`;
+$("#languages").textContent = pairName(source_lang, target_lang);
 desk.go(job.segments.find((segment) => !segment.confirmed) ?? job.segments[0]);

@@ -86,7 +86,8 @@ export class Outbox {
 
   /** What is too large now always will be, and must not hold up the edits behind it. */
   #send(edits) {
-    return call("PATCH", `/${this.#key}/segments`, edits, AbortSignal.timeout(PATIENCE)).catch((error) => {
+    const path = `/documents/${this.#key}/segments`;
+    return call("PATCH", path, edits, AbortSignal.timeout(PATIENCE)).catch((error) => {
       if (error.status !== 413) throw error;
       return edits.map(() => ({ status: "refused", reason: error.message }));
     });

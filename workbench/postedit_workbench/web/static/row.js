@@ -14,7 +14,7 @@ export class Row {
   #desk;
   #selection;
   #number = element("span", { className: "number" });
-  #source = element("div", { className: "source text" });
+  source = element("div", { className: "source text" });
   #notes = element("div", { className: "notes" });
   #verdict = element("div", { className: "verdict" });
 
@@ -28,14 +28,14 @@ export class Row {
       tabIndex: 0,
       writingSuggestions: "false",
     });
-    Object.assign(this.#source, common, { lang: source_lang.replaceAll("_", "-") });
+    Object.assign(this.source, common, { lang: source_lang.replaceAll("_", "-") });
     Object.assign(this.field, common, { lang: target_lang.replaceAll("_", "-") });
     this.side = element("div", { className: "side" }, this.field, this.#notes);
     this.element = element(
       "div",
       { className: "row", role: "listitem" },
       this.#number,
-      this.#source,
+      this.source,
       this.side,
       this.#verdict,
     );
@@ -58,7 +58,7 @@ export class Row {
       ariaDescription: this.#spoken(),
     });
     fill(
-      this.#source,
+      this.source,
       paint(segment.source, [...(isActive ? heat(segment) : []), ...finder.matches(segment.source)], meanings),
     );
     if (!(isActive && composing)) this.#repaint(paint(segment.target, this.#spans(isActive), meanings));

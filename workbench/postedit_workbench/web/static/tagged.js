@@ -23,6 +23,18 @@ export const tags = (text) =>
     kind: tag.text.endsWith("/>") ? "point" : tag.text.startsWith("</") ? "close" : "open",
   }));
 
+/** What finds a plain text, and never finds it in a tag or an escape. Null for none. */
+export function patternOf(text, matchCase = false, wholeWords = false) {
+  const wanted = RegExp.escape(escape(text));
+  const [before, after] = wholeWords ? ["(?<![\\p{L}\\p{N}])", "(?![\\p{L}\\p{N}])"] : ["", ""];
+  return wanted ? new RegExp(`${before}(?<found>${wanted})${after}|<[^>]*>|&\\w+;`, matchCase ? "gu" : "giu") : null;
+}
+
+export function matches(text, pattern) {
+  const found = pattern ? [...text.matchAll(pattern)].filter((match) => match.groups.found) : [];
+  return found.map(({ 0: { length }, index }) => ({ kind: "found", start: index, end: index + length }));
+}
+
 export const overlap = (one, other) => one.start < other.end && other.start < one.end;
 
 /** The whole words that a selection touches. A caret takes the word that it is in, or else one beside it. */

@@ -4,6 +4,7 @@ export const STATES = {
   pending: "Waiting",
   machine: "Draft",
   file: "From file",
+  memory: "Memory",
   repetition: "Repetition",
   person: "Edited",
   confirmed: "Confirmed",
@@ -20,13 +21,16 @@ const PROBLEMS = {
   lost_quotes: () => "Quotation marks are missing",
   formality: () => "Wrong form of address",
   not_filled: () => "The model found no other words",
+  missing_term: (text) => `The term ${text} is missing`,
   missing_tag: (text) => `Tag ${text.replace(/\D/g, "")} is missing`,
   not_translated: (text) => `Not translated: ${text}`,
 };
 
 export const describe = ({ kind, text }) => PROBLEMS[kind]?.(text) ?? `${kind.replaceAll("_", " ")} ${text}`;
 
-export function language(tag) {
+export const pairName = (source, target) => `${language(source)} → ${language(target)}`;
+
+function language(tag) {
   try {
     return new Intl.DisplayNames("en", { type: "language" }).of(tag.replaceAll("_", "-"));
   } catch {
