@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import Coroutine
 from typing import Annotated, Any
-from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Request, Response
 from starlette.requests import ClientDisconnect
 
 from postedit import Overloaded, Timeout, Unavailable, wire
+from postedit_workbench.web.api import attachment
 from postedit_workbench.web.libretranslate import detection
 from postedit_workbench.web.libretranslate.fields import FORM, JSON, MULTIPART, FileJob, TextJob, Texts, described, sent
 from postedit_workbench.web.libretranslate.service import Service
@@ -48,8 +48,7 @@ async def translate_file(request: Request, service: Served, job: Annotated[FileJ
 async def download_file(service: Served, token: str) -> Response:
     """A translated file. The token stands in for the key."""
     file = service.downloads.get(token)
-    disposition = f"attachment; filename*=UTF-8''{quote(file.name, safe='', errors='replace')}"
-    return Response(file.data, media_type="application/octet-stream", headers={"Content-Disposition": disposition})
+    return Response(file.data, headers=attachment(file.name))
 
 
 @router.post("/detect", openapi_extra=described(Texts, JSON, FORM, MULTIPART))

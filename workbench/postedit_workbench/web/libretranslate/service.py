@@ -11,6 +11,7 @@ from postedit_workbench import documents
 from postedit_workbench.documents import tagged, translation
 from postedit_workbench.documents.model import base_language
 from postedit_workbench.documents.xliff import Xliff
+from postedit_workbench.web.api import file_name
 from postedit_workbench.web.libretranslate import detection
 from postedit_workbench.web.libretranslate.alternatives import alternatives
 from postedit_workbench.web.libretranslate.downloads import Downloads, File
@@ -64,7 +65,7 @@ class Service:
             self._files -= 1
 
     def _translated(self, client: Client, job: FileJob) -> File:
-        path = PurePath((job.file.filename or "text.txt").replace("\\", "/"))
+        path = PurePath(file_name(job.file))
         asked, data = None if job.source == AUTO else job.source, job.file.file.read()
         document = documents.read(path.name, data, asked)
         with wire.naming(path.name):
