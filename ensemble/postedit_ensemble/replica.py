@@ -19,10 +19,10 @@ def main(command: list[str]) -> int | str:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())
     workspace.sweep()  # a pod's shared memory outlives its container
-    with workspace.claimed() as (folder, lock):
+    with workspace.claimed() as folder:
         board, environment = Board(folder / "board"), os.environ | {PATH_VARIABLE: str(folder / "board")}
         command = [*command, workspace.option(folder)]
-        triton = subprocess.Popen(command, env=environment, pass_fds=[lock], start_new_session=True)
+        triton = subprocess.Popen(command, env=environment, start_new_session=True)
         while not stopping.wait(0.1) and triton.poll() is None:
             if dead := board.dead():
                 os.killpg(triton.pid, signal.SIGKILL)

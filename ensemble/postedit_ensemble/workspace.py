@@ -7,19 +7,21 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import psutil
+
 SHARED_MEMORY = Path("/dev/shm")
 _PREFIX, _LOCK = "postedit-", "-lock"
 
 
 @contextlib.contextmanager
-def claimed() -> Iterator[tuple[Path, int]]:
-    """The folder, and a file for Triton to keep open while it runs."""
+def claimed() -> Iterator[Path]:
+    """The folder, which is in use for as long as this process lives."""
     folder = Path(tempfile.mkdtemp(prefix=_PREFIX))
     try:
         with (SHARED_MEMORY / f"{folder.name}-new").open("xb") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             Path(lock.name).rename(SHARED_MEMORY / f"{folder.name}{_LOCK}")  # so no sweep finds it before it is held
-            yield folder, lock.fileno()
+            yield folder
     finally:
         _remove(folder.name)
 
@@ -34,7 +36,16 @@ def sweep() -> None:
     for path in SHARED_MEMORY.glob(f"{_PREFIX}*{_LOCK}"):
         with contextlib.suppress(OSError), path.open("r+b") as lock:  # it is in use, or another user's
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            _remove(path.name.removesuffix(_LOCK))
+            _end(name := path.name.removesuffix(_LOCK))
+            _remove(name)
+
+
+def _end(name: str) -> None:
+    """A step whose Triton was killed can wait for ever on a lock in their shared memory, and keep its gigabyte."""
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            if process.name().startswith("triton") and f"{name}-" in " ".join(process.cmdline()):
+                process.kill()
 
 
 def _remove(name: str) -> None:

@@ -180,6 +180,9 @@ def test_what_a_crash_of_everything_leaves_goes_with_the_next_start(models):
         assert len(left()) > 1
         crashed.process.send_signal(signal.SIGSTOP)
         for process in processes:
-            process.kill()
+            process.suspend()  # as if stuck
+        processes[0].kill()
         crashed.process.kill()
-    until(lambda: workspace.sweep() or not left())
+    workspace.sweep()
+    assert not left()
+    until(lambda: not any(process.is_running() and process.status() != "zombie" for process in processes))

@@ -128,7 +128,7 @@ def _started(models: Path, ports: Ports, changeable: bool) -> Iterator[Server]:
     workspace.sweep()
     _require(preflight.room_faults())
     ports = ports.claimed()
-    with workspace.claimed() as (folder, lock), (folder / _LOG).open("wb") as log:
+    with workspace.claimed() as folder, (folder / _LOG).open("wb") as log:
         if changeable:
             staging.stage(models, folder / _STAGED)
         command = _command(folder / _STAGED if changeable else models, ports, folder) + _POLLING * changeable
@@ -138,7 +138,6 @@ def _started(models: Path, ports: Ports, changeable: bool) -> Iterator[Server]:
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            pass_fds=[lock],
             start_new_session=True,  # Ctrl-C would otherwise kill the stubs before Triton can drain them
         )
         try:
