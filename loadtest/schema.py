@@ -23,19 +23,22 @@ from postedit_workbench.web.guard import Access
 
 ALL_PHASES = "examples,coverage,fuzzing"
 
-_FILE = ("sample.html", b"<p>The <b>pump</b> stopped. Nobody noticed.</p>")
+_NAME, _PAGE = "sample.html", b"<p>The <b>pump</b> stopped. Nobody noticed.</p>"
 _INPUTS = {"translate": ["text", "previous"], "refine": ["source", "target", "actions"]}
 
 
 @schemathesis.hook
 def before_call(_: object, case: Any, __: object) -> None:
     """Generated names find nothing, so three calls in four get real ones, and reach the code behind the look-up."""
-    if zlib.crc32(ascii((case.path_parameters, case.query, case.body)).encode()) % 4 == 0:
+    digest = zlib.crc32(ascii((case.path_parameters, case.query, case.body)).encode())
+    if digest % 4 == 0:
         return
     path, body = case.path_parameters or {}, case.body if isinstance(case.body, dict) else {}
-    if case.path.startswith("/api/documents/"):
+    if case.path.startswith("/api/"):
         with httpx.Client(base_url=case.operation.base_url, trust_env=False, timeout=60) as http:
-            path |= {name: value for name, value in _document(http).items() if name in path}
+            real = _real_names(http, case.path, "glossary" if "terms" in case.path or digest % 8 == 1 else "memory")
+        for fields in (path, body if case.path.endswith(("/import", "{key}")) else {}):
+            fields |= {name: value for name, value in real.items() if name in fields}
     elif case.path.startswith("/translate"):
         body |= {"source": "auto" if len(body) % 2 else "en", "target": "de"}
     elif isinstance(inputs := body.get("inputs"), list):
@@ -44,11 +47,16 @@ def before_call(_: object, case: Any, __: object) -> None:
                 tensor["name"] = name
 
 
-def _document(http: httpx.Client) -> dict[str, object]:
-    """A call may have deleted the one before."""
-    known = [document for document in http.get("/api/documents").json()["documents"] if document["name"] == _FILE[0]]
-    key = (known[0] if known else http.post("/api/documents", files={"file": _FILE}).json())["id"]
-    return {"key": key, "id": http.get(f"/api/documents/{key}").json()["segments"][0]["id"]}
+def _real_names(http: httpx.Client, route: str, kind: str) -> dict[str, object]:
+    """Made anew if a call has deleted them. `kind` is that of the collection that `id` names."""
+    ids = {found["kind"]: found["id"] for found in http.get("/api/collections").json() if found["name"] == _NAME}
+    for missing in sorted({"memory", "glossary"} - set(ids)):
+        ids[missing] = http.post("/api/collections", json={"kind": missing, "name": _NAME}).json()["id"]
+    if route.startswith("/api/collections"):
+        return {"id": ids[kind]}
+    known = [document for document in http.get("/api/documents").json()["documents"] if document["name"] == _NAME]
+    key = (known[0] if known else http.post("/api/documents", files={"file": (_NAME, _PAGE)}, data=ids).json())["id"]
+    return ids | {"key": key, "id": http.get(f"/api/documents/{key}").json()["segments"][0]["id"]}
 
 
 def fuzz(triton_url: str, examples: int, seed: int, phases: str = ALL_PHASES, only: str = "") -> int:
