@@ -249,6 +249,7 @@ class AsyncClient:
         """No request changes anything on the server, so sending one again is always safe."""
         clock = asyncio.get_running_loop().time
         self._transport = transport = self._transport or transports.connect(self._url, self._api_key)
+        failures = 0
         for attempt in itertools.count():
             # Triton cannot cancel a step that is running, so the deadline travels with the request.
             parameters = msgspec.to_builtins(options) | {"timeout_ms": max(1, int(1000 * (deadline - clock())))}
@@ -259,8 +260,8 @@ class AsyncClient:
             except TimeoutError:
                 raise Timeout(f"{self._url} did not answer before the deadline") from None
             except (Overloaded, Unavailable) as error:
-                patient = isinstance(error, Overloaded) and self._retries  # a busy server will get to it
-                if clock() + pause > deadline or (attempt >= self._retries and not patient):
+                failures += not isinstance(error, Overloaded)  # a busy server will get to it
+                if clock() + pause > deadline or not self._retries or failures > self._retries:
                     raise
             refused()
             await asyncio.sleep(pause)

@@ -11,7 +11,8 @@ import io
 import os
 import re
 import ssl
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -153,13 +154,45 @@ class Http(Transport):
         await self._session.close()
 
 
-def connect(url: str, api_key: str | None = None) -> Grpc | Http:
+class Renewing(Transport):
+    """Connects anew after `Unavailable`, or a balancer of connections would keep us on a replica that is stopping.
+
+    The old connections stay open until the last call on them has ended.
+    """
+
+    def __init__(self, new: Callable[[], Transport]) -> None:
+        self._new, self._current, self._is_closed = new, new(), False
+        self._calls = Counter[Transport]()
+
+    async def infer(self, model: str, columns: Columns, parameters: dict[str, Any]) -> list[bytes]:
+        transport = self._current
+        self._calls[transport] += 1
+        try:
+            return await transport.infer(model, columns, parameters)
+        except Unavailable:
+            if transport is self._current and not self._is_closed:
+                self._current = self._new()
+            raise
+        finally:
+            self._calls[transport] -= 1
+            if transport is not self._current and not self._calls[transport]:
+                del self._calls[transport]
+                await transport.close()
+
+    async def close(self) -> None:
+        self._is_closed = True
+        for transport in {self._current, *self._calls}:
+            await transport.close()
+
+
+def connect(url: str, api_key: str | None = None) -> Transport:
     """With no `api_key`, it is the environment's, if that has one."""
     key = (os.environ.get("POSTEDIT_API_KEY", "") if api_key is None else api_key).strip()
     if not re.fullmatch("[!-~]*", key):
         raise InvalidInput("the API key must be ASCII characters, with no space")
     headers = {"authorization": f"Bearer {key}"} if key else {}
-    return (Http if scheme(url) in ("http", "https") else Grpc)(url, headers)
+    is_http = scheme(url) in ("http", "https")
+    return Renewing(lambda: Http(url, headers) if is_http else Grpc(url, headers))
 
 
 def scheme(url: str) -> str:

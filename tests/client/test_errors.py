@@ -50,7 +50,7 @@ def test_no_server_is_unavailable_and_names_the_address(closed_port, scheme):
 
 def test_a_busy_or_restarting_server_is_asked_again(scripted):
     url, answers = scripted
-    answers += [(503, {"error": "starting"}), FULL, FULL, ANSWER]
+    answers += [FULL, (503, {"error": "starting"}), FULL, ANSWER]
     with Client(url, retries=1) as client:
         assert client.translate("").text == ""
     assert not answers

@@ -1,6 +1,6 @@
 import asyncio
 
-from postedit import AsyncClient, Overloaded, async_client, batching, transports
+from postedit import AsyncClient, Overloaded, Unavailable, async_client, batching, transports
 
 
 def test_a_bulk_calls_new_requests_do_not_starve_those_that_were_refused(monkeypatch):
@@ -24,3 +24,38 @@ def test_a_bulk_calls_new_requests_do_not_starve_those_that_were_refused(monkeyp
     asyncio.run(AsyncClient().translate([f"{number:02}" for number in range(60)]))
     assert sorted(served) == list(range(60))
     assert max(place - number for place, number in enumerate(served)) < 16
+
+
+def test_a_retry_leaves_a_stopping_replica_whose_admitted_call_still_finishes(monkeypatch):
+    opened, admitted, finish = [], asyncio.Event(), asyncio.Event()
+
+    class Connection:
+        is_closed = False
+
+        def __init__(self, *_):
+            opened.append(self)
+
+        async def infer(self, model, columns, parameters):
+            if columns["text"] == ["slow"]:
+                admitted.set()
+                await finish.wait()
+            elif self is opened[0]:
+                raise Unavailable("the server is stopping")
+            return [b'{"text": "done", "segments": [], "models": {}}']
+
+        async def close(self):
+            self.is_closed = True
+
+    async def run():
+        async with asyncio.timeout(30), AsyncClient("127.0.0.1:1", retries=1) as client:
+            slow = asyncio.create_task(client.translate("slow"))
+            await admitted.wait()
+            assert (await client.translate("late")).text == "done"
+            assert [connection.is_closed for connection in opened] == [False, False]
+            finish.set()
+            assert (await slow).text == "done"
+            assert [connection.is_closed for connection in opened] == [True, False]
+        assert opened[1].is_closed
+
+    monkeypatch.setattr(transports, "Grpc", Connection)
+    asyncio.run(run())
