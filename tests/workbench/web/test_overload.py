@@ -1,11 +1,14 @@
 """What each API does when the models' queue is full."""
 
+import asyncio
 import contextlib
 
 import httpx
+import numpy as np
 import pytest
 
 from postedit import Client, Overloaded
+from postedit_ensemble.admission import ticket_for
 from postedit_workbench import server
 from postedit_workbench.documents import Unit
 from postedit_workbench.store import Store
@@ -58,3 +61,33 @@ def test_libretranslates_api_waits_and_never_sends_weblate_away(busy, monkeypatc
     monkeypatch.setattr(service, "WAIT", 0.3)
     answers += [FULL] * 5
     assert http.post("/translate", json=CALL).status_code == 504
+
+
+def test_the_deadline_covers_the_alternatives_too(busy, monkeypatch):
+    http, _, answers = busy
+    monkeypatch.setattr(service, "WAIT", 0.5)
+    monkeypatch.setattr(service, "alternatives", lambda *_: asyncio.sleep(30, []))
+    answers += [ANSWER]
+    assert http.post("/translate", json=CALL | {"alternatives": 1}).status_code == 504
+
+
+@pytest.mark.parametrize(("estimate", "most"), [(False, service._SHORT), (True, service._SHORT // 2)])
+def test_a_small_list_goes_in_order_by_the_short_lane_and_a_large_one_stays_whole(estimate, most):
+    texts = ["x" * (most - 1), *(f"Zoë has {number} files." for number in range(200))]
+    pieces = service._pieces(texts, most)
+    assert [text for piece in pieces for text in piece] == texts
+    for piece in pieces:
+        inputs = {"text": np.array([text.encode() for text in piece], dtype=object)}
+        assert ticket_for("translate", inputs, {"estimate": estimate}, None).lane == "short"
+    assert service._pieces(texts * 2, most) == [texts * 2]
+
+
+def test_an_internal_error_is_logged_without_its_message(busy, monkeypatch, caplog):
+    async def broken(_, job):
+        raise KeyError(job.q)
+
+    monkeypatch.setattr(service.Service, "translate", broken)
+    answer = busy[0].post("/translate", json=CALL)
+    assert (answer.status_code, answer.json()) == (500, {"error": "internal error: KeyError"})
+    assert "KeyError" in caplog.text and "in broken" in caplog.text
+    assert CALL["q"] not in caplog.text

@@ -2,8 +2,10 @@
 
 import hmac
 import ipaddress
+import logging
 import re
 import time
+import traceback
 from dataclasses import dataclass
 
 from starlette.datastructures import MutableHeaders
@@ -13,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from postedit import InvalidInput
 from postedit_workbench.documents import MAX_FILE
-from postedit_workbench.web.refusals import explain
+from postedit_workbench.web.refusals import explain, refusal
 from postedit_workbench.web.sent_key import sent_key
 
 COOKIE, MIN_KEY = "postedit", 16
@@ -36,6 +38,8 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cross-Origin-Opener-Policy": "same-origin",
 }
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -78,21 +82,32 @@ class Guard:
         self._app, self._access = app, access
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._app(scope, receive, send)
+            return
+        request, has_answered = HTTPConnection(scope), False
+
         async def send_guarded(message: Message) -> None:
+            nonlocal has_answered
             if message["type"] == "http.response.start":
+                has_answered = True
                 caching = "no-cache" if scope["path"].startswith("/static/") else "no-store"
                 MutableHeaders(scope=message).update(_HEADERS | {"Cache-Control": caching})
             await send(message)
 
-        app = self._app
-        if scope["type"] != "lifespan":
-            request = HTTPConnection(scope)
+        try:
+            app = self._app
             try:
                 self._check_site(request)
                 receive = await self._admit(request, _limited(request, receive))
             except HTTPException as error:
                 app = await explain(request, error)
-        await app(scope, receive, send_guarded)
+            await app(scope, receive, send_guarded)
+        except Exception as error:  # uvicorn would log its message, which may quote a user's text
+            kind, place = type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
+            log.error("postedit: a request failed with %s\n%s", kind, place)
+            if not has_answered:
+                await refusal(request, 500, f"internal error: {kind}")(scope, receive, send_guarded)
 
     def _check_site(self, request: HTTPConnection) -> None:
         headers, path = request.headers, request.scope["path"]

@@ -5,7 +5,7 @@ import sys
 from pathlib import PurePath
 from typing import Any
 
-from postedit import AsyncClient, Client, InvalidInput, Overloaded, wire
+from postedit import AsyncClient, Client, InvalidInput, Overloaded, Timeout, Translation, batching, wire
 from postedit.async_client import CallOptions
 from postedit_workbench import documents
 from postedit_workbench.documents import tagged, translation
@@ -18,6 +18,7 @@ from postedit_workbench.web.libretranslate.downloads import Downloads, File
 from postedit_workbench.web.libretranslate.fields import AUTO, FileJob, TextJob
 
 WAIT, SLOWEST = 18, 100  # seconds, just under Weblate's 20; and a second more for so many characters
+_SHORT, _SMALL_LIST = 1000, 6000  # bytes: of a request for the lane `short`, and of a list that is cut into those
 _FILES_AT_ONCE, _FILES_WAITING = 2, 50
 _UNTIL_THE_DEADLINE = sys.maxsize  # retries
 
@@ -44,12 +45,19 @@ class Service:
             return answer | {"translatedText": texts}
         varies = job.alternatives > 0 and job.format == "text"
         options: CallOptions = {"source_lang": source, "target_lang": job.target, "format": job.format}
-        options["timeout"] = WAIT + sum(map(len, texts)) // SLOWEST
-        results = await self._client.translate(texts, glossary=job.glossary, estimate=varies, align=False, **options)
-        if varies:
-            answer["alternatives"] = [
-                await alternatives(self._client, result, job.alternatives, job.glossary, options) for result in results
-            ]
+        options["timeout"] = seconds = WAIT + sum(map(len, texts)) // SLOWEST
+        client, glossary, results = self._client, job.glossary, list[Translation]()
+        try:
+            async with asyncio.timeout(seconds):
+                # One at a time, to leave others room in the lane. An estimate nearly doubles the cost.
+                for piece in _pieces(texts, _SHORT // 2 if varies else _SHORT):
+                    results += await client.translate(piece, glossary=glossary, estimate=varies, align=False, **options)
+                if varies:
+                    answer["alternatives"] = [
+                        await alternatives(client, result, job.alternatives, glossary, options) for result in results
+                    ]
+        except TimeoutError:
+            raise Timeout(f"the models did not answer in {seconds} seconds") from None
         return answer | {"translatedText": [result.text for result in results]}
 
     async def translate_file(self, job: FileJob) -> File:
@@ -88,3 +96,11 @@ class Service:
     def _detect(self, text: str, target: str, *, is_html: bool = False) -> detection.Detection:
         sources = [source for source, into in self.pairs if into == target] or ["en"]
         return detection.source(text, [*sources, target], is_html=is_html)
+
+
+def _pieces(texts: list[str], most: int) -> list[list[str]]:
+    """A small list as bulk work could wait behind a document for longer than Weblate does."""
+    sizes = [len(text.encode()) + 1 for text in texts]
+    if sum(sizes) > _SMALL_LIST or max(sizes) > most:
+        return [texts]
+    return [[texts[index] for index in run] for run in batching.runs(sizes, most)]
