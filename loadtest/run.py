@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from loadtest import limits, malformed, proxy, served, stress, sweep
+from loadtest import limits, malformed, proxy, schema, served, stress, sweep
 from loadtest.findings import Finding
 
 _HEAD = "| What | Measured | Floor | |\n|---|---|---|---|"
@@ -20,12 +20,13 @@ class Part(enum.StrEnum):
     SOAK = enum.auto()
     LIMITS = enum.auto()
     MALFORMED = enum.auto()
+    SCHEMA = enum.auto()
     KILLS = enum.auto()
     REPLICAS = enum.auto()
 
 
 def main(
-    parts: Annotated[list[Part] | None, typer.Argument(help="Without one: all, in about 50 minutes.")] = None,
+    parts: Annotated[list[Part] | None, typer.Argument(help="Without one: all, in over 50 minutes.")] = None,
     scale: Annotated[float, typer.Option(min=0.001, help="Multiplies each part's length, for a short run.")] = 1,
     report: Annotated[Path, typer.Option(file_okay=False, help="The folder for a page on each part.")] = Path("report"),
 ) -> None:
@@ -50,6 +51,9 @@ def main(
                     return limits.check(server, limits.MODEL_LIMITS[scale < 1 :] + limits.FILE_LIMITS)
                 case Part.MALFORMED:
                     return malformed.malformed(server.ports.http, server.log, _scaled(11_500, scale))
+                case Part.SCHEMA:
+                    status = schema.fuzz(server.ports.grpc_url, _scaled(schema.EXAMPLES, scale), seed=1)
+                    return [Finding("schemathesis's exit status", str(status), "0: no 5xx answer", status == 0)]
                 case Part.KILLS:
                     count = _scaled(max(20, len(server.processes())), scale)
                     return asyncio.run(stress.kills(server, peak().requests / 2, count))

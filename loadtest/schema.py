@@ -22,6 +22,7 @@ from postedit_workbench.web import app
 from postedit_workbench.web.guard import Access
 
 ALL_PHASES = "examples,coverage,fuzzing"
+EXAMPLES = 200
 
 _NAME, _PAGE = "sample.html", b"<p>The <b>pump</b> stopped. Nobody noticed.</p>"
 _INPUTS = {"translate": ["text", "previous"], "refine": ["source", "target", "actions"]}
@@ -84,7 +85,7 @@ def fuzz(triton_url: str, examples: int, seed: int, phases: str = ALL_PHASES, on
 
 
 def main(
-    examples: Annotated[int, typer.Option(help="For each call, beside the schema's edge cases.")] = 200,
+    examples: Annotated[int, typer.Option(help="For each call, beside the schema's edge cases.")] = EXAMPLES,
     seed: int = 1,
     only: Annotated[str, typer.Option(help="A pattern for the paths to try.")] = "",
 ) -> None:
