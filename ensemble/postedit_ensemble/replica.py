@@ -5,6 +5,7 @@ for the container to be started again. On SIGTERM it first lets the admitted req
 """
 
 import os
+import secrets
 import signal
 import subprocess
 import sys
@@ -14,6 +15,12 @@ from postedit_ensemble import workspace
 from postedit_ensemble.board import PATH_VARIABLE, Board
 
 
+def restrictions() -> list[str]:
+    """The options that lock Triton's admin APIs, which can be made to run code, with a key that nobody is told."""
+    key = f"model-repository,shared-memory,logging,trace:postedit-admin={secrets.token_hex(16)}"
+    return [f"--http-restricted-api={key}", f"--grpc-restricted-protocol={key}"]
+
+
 def main(command: list[str]) -> int | str:
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
@@ -21,7 +28,7 @@ def main(command: list[str]) -> int | str:
     workspace.sweep()  # a pod's shared memory outlives its container
     with workspace.claimed() as folder:
         board, environment = Board(folder / "board"), os.environ | {PATH_VARIABLE: str(folder / "board")}
-        command = [*command, workspace.option(folder)]
+        command = [*command, *restrictions(), workspace.option(folder)]
         triton = subprocess.Popen(command, env=environment, start_new_session=True)
         while not stopping.wait(0.1) and triton.poll() is None:
             if dead := board.dead():

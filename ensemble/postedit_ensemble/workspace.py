@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -17,12 +18,15 @@ _PREFIX, _LOCK = "postedit-", "-lock"
 def claimed() -> Iterator[Path]:
     """The folder, which is in use for as long as this process lives."""
     folder = Path(tempfile.mkdtemp(prefix=_PREFIX))
+    held = os.open(folder, os.O_RDONLY)
     try:
+        fcntl.flock(held, fcntl.LOCK_EX)  # or systemd-tmpfiles would delete its old files, and Triton unload the models
         with (SHARED_MEMORY / f"{folder.name}-new").open("xb") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             Path(lock.name).rename(SHARED_MEMORY / f"{folder.name}{_LOCK}")  # so no sweep finds it before it is held
             yield folder
     finally:
+        os.close(held)
         _remove(folder.name)
 
 

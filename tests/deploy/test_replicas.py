@@ -75,6 +75,7 @@ def test_a_moved_repository_serves_on_a_plain_triton_which_ends_when_a_step_dies
                         return there.suggest("A red door.", "Eine blaue Tür.", 5, 10)
 
                 assert until(answer) == client.suggest("A red door.", "Eine blaue Tür.", 5, 10)
+            assert b"restricted" in request(ports.http, "/v2/repository/index", b"{}")[1]
             next(p for p in psutil.Process(process.pid).children(recursive=True) if "infill_0_0" in p.cmdline()).kill()
             assert "the model infill died" in process.communicate(timeout=60)[1]
             assert process.returncode == 1

@@ -1,6 +1,8 @@
 """`postedit serve` under overload and faults, with tiny models on the real Triton."""
 
 import contextlib
+import fcntl
+import os
 import re
 import shutil
 import signal
@@ -8,6 +10,7 @@ import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -17,7 +20,7 @@ from postedit import Client, Overloaded, Timeout, Unavailable
 from postedit_ensemble import workspace
 from postedit_ensemble.admission import BOUNDS
 from postedit_ensemble.runtime import cores
-from postedit_workbench import learned
+from postedit_workbench import learned, supervisor
 from tests.workbench.web.serving import until
 
 BULK = " " + "x" * 5000
@@ -127,7 +130,8 @@ def test_learned_models_come_and_go_without_a_dropped_request(served, home, tmp_
 
 @pytest.mark.parametrize(("victim", "message"), [("mt", "the model mt died"), ("tritonserver", "Triton was killed")])
 def test_a_dead_process_fails_its_requests_and_is_replaced(served, impatient, tmp_path, victim, message):
-    left = shared_memory(served)
+    left, log = shared_memory(served), served.log
+    file = log.stat().st_ino
     with ThreadPoolExecutor(1) as threads:
         call = threads.submit(impatient.translate, f"{tmp_path}/never")
         holds(served, 1)
@@ -137,6 +141,7 @@ def test_a_dead_process_fails_its_requests_and_is_replaced(served, impatient, tm
     until(served.is_ready)
     until(lambda: impatient_answer(impatient) == "BACK")
     assert message in served.said
+    assert served.log == log and Path(f"{log}.1").stat().st_ino == file
     assert not left()
 
 
@@ -186,3 +191,22 @@ def test_what_a_crash_of_everything_leaves_goes_with_the_next_start(models):
     workspace.sweep()
     assert not left()
     until(lambda: not any(process.is_running() and process.status() != "zombie" for process in processes))
+
+
+def test_the_temporary_folder_has_the_lock_that_systemd_tmpfiles_respects():
+    with workspace.claimed() as folder:
+        other = os.open(folder, os.O_RDONLY)
+        with pytest.raises(BlockingIOError):
+            fcntl.flock(other, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        os.close(other)
+
+
+def test_a_reload_that_never_ends_stops_triton(tmp_path, monkeypatch):
+    monkeypatch.setattr(supervisor, "_RELOAD_SECONDS", 0)
+    running, board = Mock(log=tmp_path / "log", staged=tmp_path / "staged"), Mock(dead=list)
+    running.process.poll.return_value = None
+    running.log.touch()
+    (running.staged / "mt/1").mkdir(parents=True)
+    with pytest.raises(Unavailable, match="had not loaded mt"):
+        supervisor._reload(running, board, tmp_path / "mt")
+    assert board.drain.called and running.process.kill.called

@@ -4,7 +4,6 @@ import contextlib
 import http.client
 import importlib.util
 import os
-import secrets
 import shutil
 import signal
 import socket
@@ -21,7 +20,6 @@ from postedit_workbench import preflight
 
 # Always: this release of Triton has published faults that allow remote code execution.
 HOST = "127.0.0.1"
-_ADMIN_APIS = "model-repository,shared-memory,logging,trace"
 _LOG, _BOARD, _STAGED = "triton.log", "board", "models"  # in a server's folder
 _START_SECONDS, _DRAIN_SECONDS = 600, 20
 _STALL_SECONDS, _IDLE_SHARE = 10, 0.05  # Triton and its stubs use less of a core than this when they only wait
@@ -60,10 +58,7 @@ class Server:
     ports: Ports
     process: subprocess.Popen[bytes]
     folder: Path
-
-    @property
-    def log(self) -> Path:
-        return self.folder / _LOG
+    log: Path
 
     @property
     def board(self) -> Path:
@@ -111,24 +106,29 @@ class _Stalled(Unavailable):
 
 
 @contextlib.contextmanager
-def serve(models: Path, ports: Ports = ANY_PORTS, changeable: bool = False) -> Iterator[Server]:
-    """Gives the server once it is ready, and leaves nothing behind. A `changeable` one polls its `staged` models."""
+def serve(
+    models: Path, ports: Ports = ANY_PORTS, changeable: bool = False, logs: Path | None = None
+) -> Iterator[Server]:
+    """Gives the server once it is ready. A `changeable` one polls its `staged` models.
+
+    It leaves nothing behind but its log, and that only if there is a folder for `logs`.
+    """
     with contextlib.ExitStack() as stack:
         try:
-            server = stack.enter_context(_started(models, ports, changeable))
+            server = stack.enter_context(_started(models, ports, changeable, logs))
         except _Stalled:  # on a busy machine, Triton and a new stub can each end up waiting for the other
-            server = stack.enter_context(_started(models, ports, changeable))
+            server = stack.enter_context(_started(models, ports, changeable, logs))
         yield server
 
 
 @contextlib.contextmanager
-def _started(models: Path, ports: Ports, changeable: bool) -> Iterator[Server]:
+def _started(models: Path, ports: Ports, changeable: bool, logs: Path | None) -> Iterator[Server]:
     from postedit_ensemble import board, staging, workspace
 
     workspace.sweep()
     _require(preflight.room_faults())
     ports = ports.claimed()
-    with workspace.claimed() as folder, (folder / _LOG).open("wb") as log:
+    with workspace.claimed() as folder, (_next_log(logs, ports) if logs else folder / _LOG).open("wb") as log:
         if changeable:
             staging.stage(models, folder / _STAGED)
         command = _command(folder / _STAGED if changeable else models, ports, folder) + _POLLING * changeable
@@ -141,11 +141,19 @@ def _started(models: Path, ports: Ports, changeable: bool) -> Iterator[Server]:
             start_new_session=True,  # Ctrl-C would otherwise kill the stubs before Triton can drain them
         )
         try:
-            server = Server(ports, process, folder)
+            server = Server(ports, process, folder, Path(log.name))
             _wait_until_ready(server)
             yield server
         finally:
             _stop(process)
+
+
+def _next_log(logs: Path, ports: Ports) -> Path:
+    """The one before is kept, since it tells of a crash. The port keeps two servers' logs apart."""
+    log = logs.absolute() / f"triton-{ports.grpc}.log"
+    with contextlib.suppress(FileNotFoundError):
+        log.replace(f"{log}.1")
+    return log
 
 
 def listen(port: int, host: str = HOST) -> socket.socket:
@@ -169,6 +177,8 @@ def _triton_folder() -> Path:
 
 
 def _command(models: Path, ports: Ports, folder: Path) -> list[str]:
+    from postedit_ensemble import replica
+
     triton, backends = _triton_folder(), folder / "backends"
     stub = triton / f"python_backend_stubs/3.{sys.version_info.minor}/triton_python_backend_stub"
     for backend in ("python", "onnxruntime"):
@@ -176,15 +186,13 @@ def _command(models: Path, ports: Ports, folder: Path) -> list[str]:
     for path in [*triton.glob("backends/python/*.*"), stub]:
         shutil.copy(path, backends / "python")  # Triton refuses a link
     (backends / "onnxruntime/model.py").write_text(_ONNX_BACKEND, encoding="utf-8")
-    key = f"{_ADMIN_APIS}:postedit-admin={secrets.token_hex(16)}"
     return [
         str(triton / "bin/tritonserver"),
         f"--model-repository={models}",
         f"--backend-directory={backends}",
         *(f"--{name}-address={HOST}" for name in ("http", "grpc", "metrics")),
         *(f"--{name}-port={port}" for name, port in vars(ports).items()),
-        f"--http-restricted-api={key}",
-        f"--grpc-restricted-protocol={key}",
+        *replica.restrictions(),
         f"--exit-timeout-secs={_DRAIN_SECONDS}",
         "--allow-gpu-metrics=false",
         "--disable-auto-complete-config",

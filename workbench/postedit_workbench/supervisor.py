@@ -13,12 +13,12 @@ from postedit_ensemble import staging
 from postedit_ensemble.board import Board
 from postedit_workbench import learned, server, session
 
-_LOOK_SECONDS, _RETRY_SECONDS = 0.1, 2
+_LOOK_SECONDS, _RETRY_SECONDS, _RELOAD_SECONDS = 0.1, 2, 600
 
 
 class Supervisor:
-    def __init__(self, models: Path, ports: server.Ports) -> None:
-        self._ports = ports
+    def __init__(self, models: Path, ports: server.Ports, logs: Path) -> None:
+        self._ports, self._logs = ports, logs
         self._wanted = self._working = models
 
     def run(self, announce: Callable[[server.Server], None]) -> NoReturn:
@@ -28,7 +28,7 @@ class Supervisor:
             models, is_up = self._wanted, False
             session.messages.print("Starting Triton…")
             try:
-                with server.serve(models, self._ports, changeable=True) as running:
+                with server.serve(models, self._ports, changeable=True, logs=self._logs) as running:
                     self._working, is_up = models, True
                     if not has_served:
                         announce(running)
@@ -105,8 +105,12 @@ def _wait(running: server.Server, board: Board) -> None:
 def _reload(running: server.Server, board: Board, model: Path) -> str | None:
     """Gives the cause if it failed. The API that would do this stays off, since it can also be made to run code."""
     outcome = re.compile(rf"successfully loaded '{model.name}'|failed to load '{model.name}'[^:]*: (.+)\n")
-    start = running.log.stat().st_size
+    start, deadline = running.log.stat().st_size, time.monotonic() + _RELOAD_SECONDS
     staging.point(running.staged / model.name, model)
     while not (found := outcome.search(running.log.read_bytes()[start:].decode(errors="replace"))):
+        if time.monotonic() > deadline:
+            board.drain()
+            running.process.kill()
+            raise Unavailable(f"Triton had not loaded {model.name} after {_RELOAD_SECONDS} seconds")
         _wait(running, board)
     return found[1]

@@ -67,7 +67,7 @@ def serve(
                     threading.Event().wait()
             installed = adapters or learned.current()
             models, ports = session.repository(mt_model, installed, device), ports.claimed()
-            supervisor = Supervisor(models, ports)
+            supervisor = Supervisor(models, ports, logs=documents.path.parent)
             if not adapters:
                 supervisor.follow(installed, partial(session.repository, mt_model, device=device))
             pairs = sorted(folder.name for folder in models.glob("mt/1/*-*"))
