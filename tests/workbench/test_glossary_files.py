@@ -25,11 +25,18 @@ def read(text):
         ";Source term;Target term\n;house;Haus\n;big valve;Ventil, großes",
         "Our terms, 2024\n\nNo;Deutsch;Note;English (US)\n1;Haus;a, b;house\n2;Ventil, großes;;big valve",
         "de_DE\tfr\tEN-us\nHaus\tmaison\thouse\nVentil, großes\t\tbig valve",
+        "Term;Translation\nhouse;Haus\nbig valve;Ventil, großes",
+        "Übersetzung;Begriff\nHaus;house\nVentil, großes;big valve",
+        "Term;Source;Target\n1;house;Haus\n2;big valve;Ventil, großes",
         "Term (en);Term (de)\nhouse;Haus\nTerm (en);Term (de)\nbig valve;Ventil, großes",
     ],
 )
 def test_a_file_reads_the_same_however_a_spreadsheet_saved_it(text):
     assert read(text) == glossary_files.Terms(TERMS, [])
+
+
+def test_the_word_term_can_be_a_term():
+    assert read("term,Begriff").terms == {"term": "Begriff"}
 
 
 def test_terms_that_name_languages_are_no_header_and_half_rows_are_listed():

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 
 from postedit import InvalidInput, wire
 from postedit_workbench.documents import text
@@ -26,7 +26,8 @@ _NAMES = {
     "pt": "portuguese portugiesisch português",
     "ro": "romanian rumänisch română",
     "source": "src quelle quellsprache ausgangssprache",
-    "target": "tgt translation ziel zielsprache übersetzung",
+    "target": "tgt translation translations ziel zielsprache übersetzung übersetzungen",
+    "term": "terms begriff begriffe benennung",  # the source, unless another column is
 }
 _MEANINGS = {name: meaning for meaning, names in _NAMES.items() for name in (meaning, *names.split())}
 _FILLER = re.compile(r"\b(?:terms?|text|words?|language|begriff|benennung)\b|\(.*\)")
@@ -117,10 +118,10 @@ def _layout(rows: list[_Row], source: str, target: str) -> tuple[int, list[int],
     """The first row of terms, their two columns, and the number of columns."""
     for index, (line, cells) in enumerate(rows[:_TOP]):
         meanings = [_meaning(cell, (source, target)) for cell in cells]
-        for pair in ((source, target), ("source", "target"), (source, "target"), ("source", target)):
+        for pair in ((source, target), ("source", "target"), *product((source, "source", "term"), (target, "target"))):
             if pair[0] != pair[1] and set(pair) <= set(meanings):
                 return index + 1, [meanings.index(side) for side in pair], len(cells)
-        if len(languages := set(filter(None, meanings)) - {"source", "target"}) > 1:
+        if len(languages := set(filter(None, meanings)) - {"source", "target", "term"}) > 1:
             raise InvalidInput(
                 f"line {line}: its columns are {', '.join(sorted(languages))}, not {source} and {target}"
             )
@@ -135,9 +136,9 @@ def _layout(rows: list[_Row], source: str, target: str) -> tuple[int, list[int],
 
 
 def _meaning(heading: str, languages: tuple[str, str]) -> str | None:
-    """A language, or else source or target, for such as EN, de-AT, English term and Target (de)."""
+    """A language, or else source, target or term, for such as EN, de-AT, English term and Target (de)."""
     heading = heading.casefold().replace("_", " ").strip("#: ")
-    words = _FILLER.sub(" ", heading).split() or re.findall(r"\((.*)\)", heading)
+    words = _FILLER.sub(" ", heading).split() or re.findall(r"\((.*)\)", heading) or [heading]
     if len(words) == 2 and len(words[1]) == 2:  # with a region
         words.pop()
     if len(words) != 1:

@@ -57,6 +57,12 @@ SourceLang = Annotated[
 TargetLang = Annotated[
     str | None, typer.Option(envvar="POSTEDIT_TARGET_LANG", help="Without it: the one that the file names, or de.")
 ]
+StoreFolder = Annotated[
+    Path | None,
+    typer.Option(
+        "--store", envvar="POSTEDIT_STORE", file_okay=False, help="The store's folder, if not the user's own."
+    ),
+]
 Beam = Annotated[int, typer.Option(envvar="POSTEDIT_BEAM", help="The width of the search; 1 is greedy.")]
 Json = Annotated[bool, typer.Option("--json", envvar="POSTEDIT_JSON", help="Write the whole result as JSON.")]
 Data = Annotated[

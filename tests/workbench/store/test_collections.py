@@ -61,6 +61,58 @@ def test_a_correction_replaces_what_its_segment_gave_and_outranks_the_rest(store
     assert held(store, memory) == [("Stop.", "Stopp.")]
 
 
+def test_an_entry_leaves_with_the_last_segment_that_gave_it(store, memory):
+    job, other = Job(store, "Stop.", "Stop.", memory=memory), store.memories.create("Other", "en", "de").id
+    for index in (0, 1):
+        job.save(index, "Hlat.", confirmed=True)
+    job.save(0, "Halt.", confirmed=True)
+    assert held(store, memory) == [("Stop.", "Hlat."), ("Stop.", "Halt.")]
+    job.save(1, "Halt.", confirmed=True)
+    assert held(store, memory) == [("Stop.", "Halt.")]
+    store.attach(job.key, other, None)
+    assert (held(store, memory), held(store, other)) == ([], [("Stop.", "Halt.")])
+    assert [store.memories.get(one).size for one in (memory, other)] == [0, 1]
+
+
+def test_no_later_segment_takes_back_what_a_deleted_document_gave(store, memory):
+    store.delete(Job(store, Unit("Stop.", "Halt.", True), memory=memory).key)
+    Job(store, Unit("Stop.", "Halt.", True), memory=memory).save(0, "Stopp.")
+    assert held(store, memory) == [("Stop.", "Halt.")]
+
+
+def test_a_join_or_a_split_takes_back_what_was_confirmed(store, memory):
+    job = Job(store, "Stop. Go.", memory=memory).translate()
+    job.save(0, "Halt.", confirmed=True)
+    job.save(1, "Los.", confirmed=True)
+    store.join(job.key, job[0].id, job[0].version)
+    assert held(store, memory) == []
+    job.save(0, "Halt. Los.", confirmed=True)
+    assert held(store, memory) == [("Stop. Go.", "Halt. Los.")]
+    store.split(job.key, job[0].id, job[0].version, 5, 5)
+    assert held(store, memory) == []
+
+
+@pytest.mark.parametrize("is_imported_first", [True, False])
+def test_an_imported_unit_that_is_also_confirmed_stays_as_it_came(store, memory, is_imported_first):
+    unit, job = "<tu><note>Checked</note></tu>", Job(store, "Stop.", memory=memory)
+    steps = [
+        lambda: store.memories.add(memory, [Entry("Stop.", "Halt.", 1.5, unit)]),
+        lambda: job.save(0, "Halt.", confirmed=True),
+    ]
+    for step in steps if is_imported_first else steps[::-1]:
+        step()
+    job.save(0, "Halt.", confirmed=False)
+    assert [entry.original for entry in store.memories.entries(memory)] == [unit]
+
+
+def test_only_what_a_model_wrote_is_learned_from_as_a_draft(store, memory, tmp_path):
+    store.memories.add(memory, [Entry("Stop.", "Halt.")])
+    job = Job(store, Unit("Yes.", "Ja.", True), "Stop.", "Go.", memory=memory).translate()
+    for index in (1, 2):
+        job.save(index, job[index].target, confirmed=True)
+    assert [pair.draft for pair in pairs.from_documents(tmp_path)] == [None, None, "GO."]
+
+
 def test_sentences_that_a_person_joined_are_found_again_as_one(store, memory):
     job = Job(store, "See Fig. Three.", memory=memory).translate()
     store.join(job.key, job[0].id, job[0].version)

@@ -46,7 +46,10 @@ def shout(text):
 
 def shouted(text):
     sentences = re.finditer(r"[A-Z][^.]*\.", text)
-    segments = [Segment(s[0], shout(s[0]), 0.5, source_start=s.start(), target_start=s.start()) for s in sentences]
+    segments = [
+        Segment(s[0], shout(s[0]), 0.5, source_start=s.start(), target_start=s.start(), models={"mt": "loud"})
+        for s in sentences
+    ]
     return Translation(shout(text), segments, {})
 
 

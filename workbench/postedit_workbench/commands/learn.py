@@ -27,10 +27,7 @@ def learn(
         bool, typer.Option("--documents", help="Learn from the confirmed segments of all the workbench's documents.")
     ] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Go back to the models before the last run.")] = False,
-    store: Annotated[
-        Path | None,
-        typer.Option(envvar="POSTEDIT_STORE", file_okay=False, help="The store's folder, if not the user's own."),
-    ] = None,
+    store: session.StoreFolder = None,
     mt_model: session.T5Model = "t5-base",
 ) -> None:
     """Adapt English to German translation and its quality estimation, and install what is better.

@@ -19,12 +19,6 @@ if TYPE_CHECKING:
 _SHOWN = 20  # entries
 
 Name = Annotated[str, typer.Argument(help="The memory's.")]
-Folder = Annotated[
-    Path | None,
-    typer.Option(
-        "--store", envvar="POSTEDIT_STORE", file_okay=False, help="The store's folder, if not the user's own."
-    ),
-]
 
 app = typer.Typer(help="Keep translation memories, which the workbench shares.")
 
@@ -38,7 +32,7 @@ def opened(folder: Path | None) -> Iterator["Memories"]:
 
 
 @app.command("list")
-def list_(store: Folder = None) -> None:
+def list_(store: session.StoreFolder = None) -> None:
     """List the memories."""
     table = Table("Name", "Source", "Target", "Entries", box=None, pad_edge=False)
     with opened(store) as memories:
@@ -53,7 +47,7 @@ def import_(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="TMX.")],
     source_lang: Annotated[str | None, typer.Option(help="For a new memory, if not the file's.")] = None,
     target_lang: Annotated[str | None, typer.Option(help="For a new memory, if the file has several.")] = None,
-    store: Folder = None,
+    store: session.StoreFolder = None,
 ) -> None:
     """Add a TMX file to a memory, which is made if need be."""
     with opened(store) as memories, file.open("rb") as stream, session.messages.status("Importing"):
@@ -72,7 +66,7 @@ def import_(
 def export(
     name: Name,
     output: Annotated[Path, typer.Option("--output", "-o", help="Without it: standard output.")] = text_files.STANDARD,
-    store: Folder = None,
+    store: session.StoreFolder = None,
 ) -> None:
     """Write a memory as TMX 1.4."""
     with opened(store) as memories:
@@ -83,7 +77,7 @@ def export(
 
 @app.command()
 def search(
-    name: Name, text: Annotated[str, typer.Argument(help="Of a source or a target.")], store: Folder = None
+    name: Name, text: Annotated[str, typer.Argument(help="Of a source or a target.")], store: session.StoreFolder = None
 ) -> None:
     """Show the last added entries that hold a text."""
     with opened(store) as memories:
@@ -100,7 +94,9 @@ def search(
 
 @app.command()
 def delete(
-    name: Name, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False, store: Folder = None
+    name: Name,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    store: session.StoreFolder = None,
 ) -> None:
     """Erase a memory for good."""
     with opened(store) as memories:

@@ -48,7 +48,7 @@ def translate(
     memory: Annotated[
         str | None, typer.Option(envvar="POSTEDIT_MEMORY", help="A memory's name. Its exact matches are used.")
     ] = None,
-    store: memory_command.Folder = None,
+    store: session.StoreFolder = None,
     json: session.Json = False,
     url: session.Url = None,
     mt_model: session.MtModels = None,

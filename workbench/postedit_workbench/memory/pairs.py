@@ -16,7 +16,7 @@ from postedit_workbench.store import Store
 class Pair:
     source: str
     target: str
-    draft: str | None = None  # what the target is a post-edit of
+    draft: str | None = None  # the machine's, of which the target is a post-edit
 
 
 def from_tmx(path: Path, source_lang: str = "en", target_lang: str = "de") -> list[Pair]:
@@ -34,10 +34,13 @@ def from_memory(name: str, folder: Path | None = None, source_lang: str = "en", 
 
 
 def from_documents(folder: Path | None = None, source_lang: str = "en", target_lang: str = "de") -> list[Pair]:
-    """The confirmed segments of all the workbench's documents, with their drafts."""
+    """The confirmed segments of all the workbench's documents, with the drafts that a model wrote."""
     with contextlib.closing(Store(folder)) as store:
         segments = [s for s in store.confirmed(source_lang, target_lang) if is_useful(s.source, s.target)]
-    return list(dict.fromkeys(Pair(_line(s.source), _line(s.target), _line(s.draft) or None) for s in segments))
+    found = (
+        Pair(_line(s.source), _line(s.target), _line(s.draft if "mt" in s.models else "") or None) for s in segments
+    )
+    return list(dict.fromkeys(found))
 
 
 def _pairs(entries: Iterable[Entry]) -> list[Pair]:

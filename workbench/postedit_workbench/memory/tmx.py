@@ -79,12 +79,12 @@ class Tmx:
                     self._declared = element.get("srclang", "")
                     continue
                 yield element
-                while element.getprevious() is not None:
-                    del element.getparent()[0]
+                while element.getprevious() is not None and (parent := element.getparent()) is not None:
+                    del parent[0]
         except etree.XMLSyntaxError as error:
             raise malformed(error) from None
-        if name(events.root) != "tmx":
-            raise InvalidInput(f"it is XML, but no TMX: its root is <{name(events.root)}>")
+        if (root := events.root) is not None and name(root) != "tmx":
+            raise InvalidInput(f"it is XML, but no TMX: its root is <{name(root)}>")
 
 
 def write(entries: Iterable[Entry], source_lang: str, target_lang: str) -> Iterator[bytes]:

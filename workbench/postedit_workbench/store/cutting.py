@@ -71,7 +71,7 @@ def joined(first: Segment, second: Segment, unit_source: str) -> Segment:
         target=first.target + between + second.target,
         draft=first.draft + between + second.draft,
         origin=first.origin if first.origin == second.origin else Origin.PERSON,
-        models=first.models,
+        models=first.models if second.models else {},
         head=first.head,
         tail=second.tail,
     )

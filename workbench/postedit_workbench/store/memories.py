@@ -22,11 +22,14 @@ _INDEXES = 4  # of the memories last used; the others' are built again when they
 _CANDIDATES = 100  # more than are shown, since the index still holds what was deleted
 _FOUND = "id, source, target, changed"
 _NEWEST = "ORDER BY changed DESC, id DESC"
-# A pair that comes again is no longer one segment's to take back. None stands for an unknown date.
-_ADD = """INSERT INTO entries (memory, key, segment, changed, words, source, target, original)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET segment = NULL,
+# A pair keeps the newest unit that it was imported in. None stands for an unknown date.
+_ADD = """INSERT INTO entries (memory, key, imported, changed, words, source, target, original)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET imported = imported OR excluded.imported,
     changed = coalesce(max(changed, excluded.changed), changed, excluded.changed),
-    original = iif(coalesce(excluded.changed, 0) > coalesce(changed, 0), excluded.original, original)"""
+    original = iif(coalesce(excluded.changed, 0) > coalesce(changed, 0),
+        coalesce(excluded.original, original), coalesce(original, excluded.original))"""
+_DROP_UNCLAIMED = """DELETE FROM entries
+    WHERE id = ? AND NOT imported AND NOT EXISTS (SELECT 1 FROM contributors WHERE entry = entries.id)"""
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ class Memories(Shelf):
         """Gives the number of pairs that came, new or not."""
         number = 0
         for batch in batched(new, _BATCH):
-            rows = [_row(memory, entry) for entry in batch]
+            rows = [_row(memory, entry, imported=True) for entry in batch]
             with self._database.transaction() as database:
                 self.get(memory)
                 database.executemany(_ADD, rows)
@@ -77,13 +80,14 @@ class Memories(Shelf):
         if entries.is_useful(segment.source, segment.target) and len(segment.source) <= wire.MAX_SIDE:
             entry = entries.numbered(segment.source, segment.target, time.time())
             with self._database.transaction() as database:
-                database.execute(_ADD, _row(memory, entry, segment.id))
+                ((id,),) = database.execute(f"{_ADD} RETURNING id", _row(memory, entry, imported=False))
+                database.execute("REPLACE INTO contributors VALUES (?, ?)", (segment.id, id))
 
-    def withdraw(self, memory: int, segment: Brief) -> None:
-        """Takes out what only that segment has put in."""
+    def withdraw(self, segment: Brief) -> None:
+        """Takes out its entry, unless a file or another segment gave the same."""
         with self._database.transaction() as database:
-            query = "DELETE FROM entries WHERE memory = ? AND key = ? AND segment = ?"
-            database.execute(query, (memory, entries.key(segment.source), segment.id))
+            left = database.execute("DELETE FROM contributors WHERE segment = ? RETURNING entry", (segment.id,))
+            database.executemany(_DROP_UNCLAIMED, left.fetchall())
 
     def remove(self, memory: int, id: int) -> None:
         with self._database.transaction() as database:
@@ -141,6 +145,7 @@ def _searchable(text: str) -> str:
     return " ".join(fuzzy.folded(text).split())
 
 
-def _row(memory: int, entry: Entry, segment: int | None = None) -> tuple[object, ...]:
+def _row(memory: int, entry: Entry, imported: bool) -> tuple[object, ...]:
     words = f"{_searchable(entry.source)}\n{_searchable(entry.target)}"
-    return memory, entries.key(entry.source), segment, entry.changed, words, entry.source, entry.target, entry.original
+    key = entries.key(entry.source)
+    return memory, key, imported, entry.changed, words, entry.source, entry.target, entry.original

@@ -78,7 +78,7 @@ MIGRATIONS = [
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         memory INTEGER NOT NULL REFERENCES collections ON DELETE CASCADE,
         key BLOB NOT NULL,
-        segment INTEGER,
+        imported INTEGER NOT NULL,
         changed REAL,
         words TEXT NOT NULL,
         source TEXT NOT NULL,
@@ -87,6 +87,11 @@ MIGRATIONS = [
         UNIQUE (memory, key, target)
     ) STRICT;
     CREATE INDEX by_memory ON entries (memory);
+    CREATE TABLE contributors (
+        segment INTEGER PRIMARY KEY, -- outlives a deleted document, and so keeps its entry
+        entry INTEGER NOT NULL REFERENCES entries ON DELETE CASCADE
+    ) STRICT;
+    CREATE INDEX by_entry ON contributors (entry);
     CREATE TABLE terms (
         glossary INTEGER NOT NULL REFERENCES collections ON DELETE CASCADE,
         source TEXT NOT NULL,

@@ -110,8 +110,7 @@ class Store:
             document = self._document(key)
             if memory != old.memory:
                 for segment in self._segments(document, "confirmed = 1 ORDER BY unit, start"):
-                    self._memorize(old.memory, segment, None)
-                    self._memorize(memory, None, segment)
+                    self._memorize(document, segment)
                 for segment in self._segments(document, "confirmed = 0 AND origin IN ('pending', 'machine', 'memory')"):
                     if (new := self._matched(document, segment)) is not segment:
                         self._write(document, replace(new, version=new.version + 1))
@@ -233,6 +232,7 @@ class Store:
             query = "SELECT source FROM units WHERE document = ? AND unit = ?"
             (unit_source,) = database.execute(query, (key, first.unit)).fetchone()
             self._replace(document, first, [cutting.joined(first, following[0], unit_source)])
+            self.memories.withdraw(following[0])
             database.execute("DELETE FROM segments WHERE id = ?", (following[0].id,))
             database.execute("INSERT INTO removals VALUES (?, ?, ?)", (key, document.revision, following[0].id))
 
@@ -331,6 +331,7 @@ class Store:
 
     def _replace(self, document: Document, old: Segment, new: Sequence[Segment]) -> None:
         """The first takes over the old one's identity, so that a late edit to it is a conflict."""
+        self.memories.withdraw(old)
         for segment in [replace(new[0], id=old.id, version=old.version + 1), *new[1:]]:
             self._write(document, _checked(document, segment))
 
@@ -346,12 +347,11 @@ class Store:
             checks.check_target(segment, edit.target)
         except InvalidInput as error:
             return Outcome("refused", segment, str(error))
-        old = segment
         if edit.target != segment.target or segment.origin is Origin.PENDING:
             waits = not (edit.target or edit.confirmed or segment.draft) and checks.whole(segment.source)
             segment = _rewritten(document, segment, edit.target, Origin.PENDING if waits else Origin.PERSON)
         segment = self._write(document, replace(segment, confirmed=edit.confirmed, version=segment.version + 1))
-        self._memorize(document.memory, old, segment)
+        self._memorize(document, segment)
         return Outcome("saved", segment, filled=self._fill(document, segment) if edit.confirmed else 0)
 
     def _fill(self, document: Document, model: Segment) -> int:
@@ -377,14 +377,15 @@ class Store:
             segment = _rewritten(document, replace(segment, draft=draft), draft, origin)
         fits = recall.can_replace(segment.source, segment.target or segment.source)
         if fits and (target := self.memories.exact(document.memory, segment.source)):
-            return _rewritten(document, replace(segment, draft=segment.draft or target), target, Origin.MEMORY)
+            drafted = segment if segment.draft else replace(segment, draft=target, models={})
+            return _rewritten(document, drafted, target, Origin.MEMORY)
         return segment
 
-    def _memorize(self, memory: int | None, old: Segment | None, new: Segment | None) -> None:
-        if memory and old and old.confirmed:
-            self.memories.withdraw(memory, old)
-        if memory and new and new.confirmed:
-            self.memories.remember(memory, new)
+    def _memorize(self, document: Document, segment: Segment) -> None:
+        """In the place of what it gave before, to whichever memory."""
+        self.memories.withdraw(segment)
+        if document.memory and segment.confirmed:
+            self.memories.remember(document.memory, segment)
 
 
 def _filled(document: Document, repetition: Segment, model: Segment) -> Segment:
