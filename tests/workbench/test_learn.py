@@ -31,7 +31,7 @@ def tmx(folder, count):
 
 
 def trained(monkeypatch, **marks):
-    """Stands in for the training: each adapter gets that TER, where the model in use has 50."""
+    """Stands in for the training: each adapter gets that TER, where the shipped model has 50."""
 
     def candidates(edits, name, current, work, say):
         work.mkdir()
@@ -53,7 +53,7 @@ def test_only_what_is_better_is_installed_and_each_undo_goes_back_one_run(tmp_pa
     assert "TER 50.0 40.0 < 50.0" in shown
     trained(monkeypatch, mt=30, qe=60)
     assert "for qe is not installed" in run("--tmx", tmx(tmp_path, 200))
-    assert installed() == {"mt": "30", "qe": "41"}
+    assert installed() == {"mt": "30"}
     assert "Removed mt (mt+30), learned from client.tmx" in run("--undo")
     assert installed() == {"mt": "40", "qe": "41"}
     assert "shipped models are in use" in run("--undo")
@@ -66,6 +66,11 @@ def test_a_worse_model_changes_nothing(tmp_path, monkeypatch):
     trained(monkeypatch, mt=51)
     assert "failed" in run("--tmx", tmx(tmp_path, 200))
     assert learned.current() is None
+    trained(monkeypatch, mt=40)
+    run("--tmx", tmx(tmp_path, 200))
+    trained(monkeypatch, mt=51)
+    assert "learned before is still in use" in run("--tmx", tmx(tmp_path, 200))
+    assert installed() == {"mt": "40"}
 
 
 def test_too_little_data_is_refused(tmp_path):

@@ -64,12 +64,11 @@ def locked() -> Iterator[None]:
 
 
 def install(adapters: Iterable[Path], note: str) -> Installation:
-    """These files, with those of the current installation that they do not replace."""
+    """These files alone, so that the note is true of all that is in use."""
     earlier, new = history(), Installation(secrets.token_hex(4), note)
-    kept = earlier[-1].folder.iterdir() if earlier else ()
     new.folder.mkdir(parents=True)
-    for name, path in {path.name: path for path in (*kept, *adapters)}.items():
-        _write(new.folder / name, path.read_bytes())
+    for path in adapters:
+        _write(new.folder / path.name, path.read_bytes())
     _record([*earlier, new])
     return new
 

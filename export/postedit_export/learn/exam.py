@@ -23,7 +23,7 @@ _OWN_SENTENCES = 60  # of those held out, that are also made into exercises
 
 @dataclass(frozen=True)
 class Test:
-    """One with no slack must beat the model in use. Any other may fall so far behind the shipped model."""
+    """One with no slack must beat the shipped model. Any other may fall so far behind it."""
 
     name: str
     slack: float | None = None

@@ -77,9 +77,9 @@ def _learn(edits: list["Edit"], origin: str, mt_model: str) -> None:
 
     session.warn(_SHARED)
     if learned.current():
-        session.warn("A run starts from the shipped models, so what it installs replaces what was learned before.")
+        session.warn("A run starts from the shipped models, so what it installs replaces all that was learned before.")
     work, better = learned.folder() / "unfinished", []
-    for candidate in course.learn(edits, mt_model, learned.current(), work, session.messages.print):
+    for candidate in course.learn(edits, mt_model, None, work, session.messages.print):
         show(candidate)
         if candidate.is_better:
             better.append(candidate)
@@ -89,6 +89,8 @@ def _learn(edits: list["Edit"], origin: str, mt_model: str) -> None:
         models = " and ".join(f"{candidate.job} ({candidate.revision})" for candidate in better)
         learned.install([candidate.adapter for candidate in better], f"{models}, learned from {origin}")
         _say("A running server changes over by itself, for all its jobs. To go back: postedit learn --undo")
+    elif learned.current():
+        session.warn("What was learned before is still in use. To remove it: postedit learn --undo")
     shutil.rmtree(work)
 
 
