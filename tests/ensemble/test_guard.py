@@ -11,6 +11,7 @@ from postedit_ensemble.context.guard import is_regendered
         ("Kim wurde Lehrer.", "Kim wurde Lehrerin."),
         ("Sie sind Lehrer.", "Sie sind Lehrerinnen."),
         ("Er ist kein Koch.", "Er ist keine Köchin."),
+        ("Man kann es dort gut verwenden.", "Man kann ihn dort gut einsetzen."),
     ],
 )
 def test_a_change_of_gender_is_taken(first, second):

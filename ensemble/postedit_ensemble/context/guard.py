@@ -4,14 +4,14 @@ from collections import Counter
 
 import regex
 
-from postedit_ensemble.text.numbers import GERMAN_NUMERAL
+from postedit_ensemble.text.numbers import GERMAN_COUNT
 from postedit_ensemble.text.words import words_of
 
 _GENDERED = regex.compile(
     r"e[rs]|sie|ih[mn]|d(?:e[mnrs]|ie|as|essen|eren)|(?:[ks]?ein|ihr|dies|welch)(?:e[mnrs]?)?|[iavz]\w{0,2}m|zur"
 )
 _FACT = regex.compile(
-    r"(?:ich|mich|mir|du|dich|dir|wir|uns|man|nichts?|nie\w*|ohne|euro|dollar)$|kein|\d.*|" + GERMAN_NUMERAL.pattern
+    r"(?:ich|mich|mir|du|dich|dir|wir|uns|man|nichts?|nie\w*|ohne|euro|dollar)$|kein|\d.*|" + GERMAN_COUNT
 )
 _ENDING = regex.compile(r"(?<=\w{3})(?:in(?:nen)?|e[mnrs]?|s|mann|frau){1,3}$")
 _UMLAUTS = str.maketrans("äöü", "aou")

@@ -21,9 +21,8 @@ _IN_WORDS = regex.compile(
     |half|quarter|dozen|decade|century|fortnight|noon|midnight|twice)(?:t?h)?s?\b""",
     regex.VERBOSE | regex.IGNORECASE,
 )
-GERMAN_NUMERAL = regex.compile(  # how one begins
-    r"null|eins|einund|zwei|drei|vier|fünf|sech|sieb|acht|neun|zehn|elf|zwölf|zwanzig|hundert|tausend"
-)
+GERMAN_COUNT = "zwei|drei|vier|fünf|sechs|sieben|acht|neun|zehn|hundert|tausend"  # few other words begin like these
+GERMAN_NUMERAL = regex.compile(f"{GERMAN_COUNT}|null|eins|einund|sech|sieb|elf|zwölf|zwanzig")  # how any may begin
 _MONTH = regex.compile(
     r"\b(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|(?:em|o)ber)?)\b"
 )
