@@ -69,18 +69,18 @@ def test_what_is_rehearsed_is_not_in_the_exam_and_each_skill_has_exercises():
 
 
 @pytest.mark.parametrize(
-    ("test", "shipped", "before", "after", "passed"),
+    ("test", "shipped", "after", "passed"),
     [
-        (exam.HELD_OUT, 50, 45, 44.9, True),
-        (exam.HELD_OUT, 50, 45, 45, False),
-        (exam.PEARSON, 0.3, 0.4, 0.35, False),
-        (exam.CONTEXT, 80, 76, 75, True),
-        (exam.CONTEXT, 80, 76, 74, False),  # so that one small loss cannot follow another
-        (exam.ALARMS, 10, 10, 19, False),
+        (exam.HELD_OUT, 45, 44.9, True),
+        (exam.HELD_OUT, 45, 45, False),
+        (exam.PEARSON, 0.4, 0.35, False),
+        (exam.CONTEXT, 80, 75, True),
+        (exam.CONTEXT, 80, 74, False),
+        (exam.ALARMS, 10, 19, False),
     ],
 )
-def test_a_model_must_beat_the_one_in_use_and_stay_near_the_shipped_one(test, shipped, before, after, passed):
-    (result,) = exam.results({test: shipped}, {test: before}, {test: after})
+def test_a_model_must_beat_the_shipped_one_on_the_users_text_and_stay_near_it_elsewhere(test, shipped, after, passed):
+    (result,) = exam.results({test: shipped}, {test: after})
     assert result.passed is passed
 
 

@@ -33,7 +33,7 @@ def tmx(folder, count):
 def trained(monkeypatch, **marks):
     """Stands in for the training: each adapter gets that TER, where the shipped model has 50."""
 
-    def candidates(edits, name, current, work, say):
+    def candidates(edits, name, work, say):
         work.mkdir()
         for job, mark in marks.items():
             (work / job).write_text(str(mark), encoding="utf-8")

@@ -1,6 +1,7 @@
 """One run of learning: each model is trained and then examined.
 
 It always starts from the shipped adapters, so nothing piles up, and text that has left a memory leaves the model.
+They are also the ones to beat: an earlier run's may have been trained on what is now held out.
 """
 
 import shutil
@@ -29,10 +30,8 @@ class Candidate:
         return all(result.passed for result in self.results)
 
 
-def learn(
-    edits: list[Edit], name: str, current: Path | None, work: Path, say: Callable[[str], None]
-) -> Iterator[Candidate]:
-    """`current` has the adapters to beat. Training goes on from what `work` holds, if that is of the same edits."""
+def learn(edits: list[Edit], name: str, work: Path, say: Callable[[str], None]) -> Iterator[Candidate]:
+    """Training goes on from what `work` holds, if that is of the same edits."""
     folder = _own_folder(work, edits, name)
     say(f"Loading {name}")
     with served(name, None) as shipped:
@@ -52,20 +51,16 @@ def learn(
     def estimation(adapters: Path | None) -> exam.Marks:
         return exam.estimation(adapter_file("qe", adapters), held_corrected)
 
-    def results(file: Path, shipped: exam.Marks, examine: Callable[[Path], exam.Marks]) -> list[exam.Result]:
-        before = examine(current) if current and (current / file.name).exists() else shipped
-        return exam.results(shipped, before, examine(folder))
-
     translator, estimator = folder / f"{name}.safetensors", folder / "qe.safetensors"
     say("Training translation")
     mt.train(T5[name], examples, translator)
     say("Testing translation")
-    found = results(translator, shipped_marks, translation)
+    found = exam.results(shipped_marks, translation(folder))
     yield Candidate("translation", translator, T5[name].revision_with(translator), found)
     say("Training quality estimation")
     qe.train(corrected, general, estimator)
     say("Testing quality estimation")
-    found = results(estimator, estimation(None), estimation)
+    found = exam.results(estimation(None), estimation(folder))
     yield Candidate("quality estimation", estimator, XLMR.revision_with(estimator), found)
 
 

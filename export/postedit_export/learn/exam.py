@@ -64,11 +64,11 @@ class Result:
         return lead > 0 if self.test.slack is None else lead >= 0
 
 
-def results(shipped: Marks, before: Marks, after: Marks) -> list[Result]:
+def results(shipped: Marks, after: Marks) -> list[Result]:
     def bar(test: Test) -> float:
-        return before[test] if test.slack is None else shipped[test] - test.sign * test.slack
+        return shipped[test] - test.sign * (test.slack or 0)
 
-    return [Result(test, before[test], mark, bar(test)) for test, mark in after.items()]
+    return [Result(test, shipped[test], mark, bar(test)) for test, mark in after.items()]
 
 
 def translation(model: Served, held: list[Lesson], shipped_links: Links) -> Marks:

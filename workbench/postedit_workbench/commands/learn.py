@@ -79,7 +79,7 @@ def _learn(edits: list["Edit"], origin: str, mt_model: str) -> None:
     if learned.current():
         session.warn("A run starts from the shipped models, so what it installs replaces all that was learned before.")
     work, better = learned.folder() / "unfinished", []
-    for candidate in course.learn(edits, mt_model, None, work, session.messages.print):
+    for candidate in course.learn(edits, mt_model, work, session.messages.print):
         show(candidate)
         if candidate.is_better:
             better.append(candidate)

@@ -20,7 +20,7 @@ def adapters(data: Path, mt_model: str, show: Callable[[course.Candidate], None]
     """A folder of those that `postedit learn` would install. The training is kept in the cache, to be resumed."""
     work = builds.cache_folder() / "learned-from-sap"
     with tempfile.TemporaryDirectory() as folder:
-        for candidate in course.learn(latest(_split(data)[0]), mt_model, None, work, session.messages.print):
+        for candidate in course.learn(latest(_split(data)[0]), mt_model, work, session.messages.print):
             show(candidate)
             if candidate.is_better:
                 shutil.copy(candidate.adapter, folder)
