@@ -12,6 +12,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from postedit_ensemble.cgroups import cpu_limit
+
+_CPU_LIMIT = cpu_limit()
 _WORTH_TWO = 1_500_000  # bytes of weights; a smaller product is done before a second thread has woken
 _BULK_NICENESS = 10  # a tenth of a core beside an interactive thread, and all of one that is idle
 
@@ -26,10 +29,7 @@ _workers: set[int] = set()  # the interactive ones of this process
 
 def cores() -> int:
     """The cores that this process may use, within a container's CPU limit."""
-    count = len(os.sched_getaffinity(0))
-    limit = Path("/sys/fs/cgroup/cpu.max")
-    quota, period = limit.read_text(encoding="ascii").split() if limit.exists() else ("max", "")
-    return count if quota == "max" else min(count, math.ceil(int(quota) / int(period)))
+    return math.ceil(min(len(os.sched_getaffinity(0)), _CPU_LIMIT))
 
 
 def is_bulk() -> bool:

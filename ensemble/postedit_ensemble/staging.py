@@ -35,7 +35,12 @@ def real_folder(model: Path) -> Path:
 def differs(old: Path, new: Path) -> bool:
     """Whether two folders of a model hold other files."""
     before, after = (
-        {path.relative_to(folder) for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc"}
+        {path.relative_to(folder) for path in folder.rglob("*") if path.is_file() and not _is_cached(path)}
         for folder in (old, new)
     )
     return before != after or not all(filecmp.cmp(old / name, new / name, shallow=False) for name in after)
+
+
+def _is_cached(path: Path) -> bool:
+    """Whether Python or TensorRT wrote it while the model served."""
+    return path.suffix == ".pyc" or path.parent.suffix == ".engines"

@@ -4,7 +4,7 @@ import json
 import threading
 import traceback
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, ClassVar
@@ -15,7 +15,7 @@ from postedit.errors import InvalidInput, Overloaded, Timeout, Unavailable
 from postedit.wire import EXPIRED, OVERLOADED
 from postedit_ensemble import board, futures, staging
 from postedit_ensemble.admission import Gate
-from postedit_ensemble.runtime import free_memory, handing_on
+from postedit_ensemble.runtime import Threads, free_memory, handing_on
 from postedit_ensemble.steps.work import Step, Tensors
 
 _METRICS_SECONDS = 0.25
@@ -43,7 +43,7 @@ class StepModel:
         free_memory()
         # The first and last steps work as they are called. Without threads, requests would wait for them unbounded
         # in Triton's own queue, and a sentence would wait for a document.
-        self._threads = {lane: ThreadPoolExecutor(1) for lane in board.LANES if name.endswith("process")}
+        self._threads = Threads(1) if name.endswith("process") else None
         self._stopping = threading.Event()
         self._reporter = threading.Thread(target=self._report, daemon=True)
         self._reporter.start()
@@ -54,8 +54,8 @@ class StepModel:
             outputs.add_done_callback(partial(_answer, request.get_response_sender(), request.requested_output_names()))
 
     def finalize(self) -> None:
-        for thread in self._threads.values():
-            thread.shutdown()
+        if self._threads:
+            self._threads.close()
         if close := getattr(self._step, "close", None):
             close()
         self._stopping.set()
@@ -71,10 +71,8 @@ class StepModel:
         call = partial(self._step, inputs, parameters)
 
         def run(lane: board.Lane) -> Tensors | Future[Tensors]:
-            if self._threads:
-                return futures.then(self._threads[lane].submit(call), lambda outputs: outputs)
             with handing_on(bulk=lane == "bulk"):
-                return call()
+                return futures.then(self._threads.submit(call), lambda outputs: outputs) if self._threads else call()
 
         return self.gate.through(run, inputs, parameters)
 

@@ -60,6 +60,7 @@ def memory(rig: Rig) -> Iterator[Row]:
         for job in jobs.ENSEMBLES:
             with grpc(server, job) as system:
                 system(items := rig.items(job.items, 48)[0])
+                system(items[:1])
         note = (
             f"after all six ensembles, {(time.time() - server.process.create_time()) / 60:.0f} minutes from its start"
         )

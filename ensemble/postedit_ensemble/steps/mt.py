@@ -1,6 +1,6 @@
 """The step that gives each sentence its target, or reads the one that it has."""
 
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,7 @@ from postedit_ensemble.align.links import links_of, pinned
 from postedit_ensemble.context import passes
 from postedit_ensemble.context.passes import DocumentTranslator, Outcome, Task
 from postedit_ensemble.mt.checks import Brief
-from postedit_ensemble.runtime import cores
+from postedit_ensemble.runtime import cores, handing_on, is_bulk
 from postedit_ensemble.search.engine import Engine
 from postedit_ensemble.steps.pairs import PerPair
 from postedit_ensemble.steps.work import Sentence, Tensors, Work
@@ -24,14 +24,22 @@ from postedit_ensemble.text.protect import marker
 class Translate:
     def __init__(self, repository: Path) -> None:
         self._models = PerPair(repository, lambda folder: DocumentTranslator(folder, cores()))
+        self._opener = ThreadPoolExecutor(1)  # so that no other request waits while a pair's model loads
 
     def __call__(self, inputs: Tensors, _: dict[str, object]) -> Future[Tensors]:
-        work = Work.unpack(inputs)
-        model, options = self._models[work.options.pair], work.options
+        work, bulk = Work.unpack(inputs), is_bulk()
+        if model := self._models.opened.get(work.options.pair):
+            return self._translate(work, bulk, model)
+        opening = self._opener.submit(self._models.__getitem__, work.options.pair)
+        return futures.then(opening, partial(self._translate, work, bulk))
+
+    def _translate(self, work: Work, bulk: bool, model: DocumentTranslator) -> Future[Tensors]:
+        options = work.options
         used = {"mt": True, "context": options.context, "align": options.needs_links}
         work.models |= {job: revision for job, revision in model.card.revisions.items() if used[job]}
         documents = [[_tasks(sentence, options) for sentence in run] for run in work.runs]
-        return futures.then(model.translate(documents, options, work.deadline), partial(_finish, work))
+        with handing_on(bulk):
+            return futures.then(model.translate(documents, options, work.deadline), partial(_finish, work))
 
     def metrics(self) -> dict[str, int]:
         return {
@@ -41,12 +49,13 @@ class Translate:
         }
 
     def close(self) -> None:
+        self._opener.shutdown()
         for engine in self._engines:
             engine.close()
 
     @property
     def _engines(self) -> list[Engine]:
-        return [model.translator.engine for model in self._models.opened()]
+        return [model.translator.engine for model in self._models.opened.values()]
 
 
 def _tasks(sentence: Sentence, options: TranslateOptions) -> list[Task]:

@@ -15,15 +15,12 @@ class PerPair[Model]:
     def __init__(self, repository: Path, load: Callable[[Path], Model]) -> None:
         self._folders, self._load, self._lock = model_folders(repository), load, threading.Lock()
         first = Options().pair if Options().pair in self._folders else min(self._folders)
-        self._opened = {first: load(self._folders[first])}
+        self.opened = {first: load(self._folders[first])}
 
     def __getitem__(self, pair: str) -> Model:
         if pair not in self._folders:
             raise InvalidInput(f"no model translates {pair}; this server has {', '.join(self._folders)}")
-        with self._lock:
-            if pair not in self._opened:
-                self._opened[pair] = self._load(self._folders[pair])
-        return self._opened[pair]
-
-    def opened(self) -> list[Model]:
-        return list(self._opened.values())
+        if pair not in self.opened:
+            with self._lock:
+                self.opened = self.opened | {pair: self.opened.get(pair) or self._load(self._folders[pair])}
+        return self.opened[pair]

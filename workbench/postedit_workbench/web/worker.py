@@ -14,7 +14,7 @@ from postedit_workbench.store import NotFound, Store, checks
 from postedit_workbench.store.records import Analysis, Document, Segment
 
 _FIRST_BATCH = 400  # characters; batches then double, so that the first screen comes early and the rest at full speed
-_CONTEXT, _ESTIMATES = 3, 8  # segments
+_CONTEXT, _ESTIMATES = 3, 48  # segments; so many count as bulk work, and give way to suggestions
 _REST, _IDLE, _RETRY = 0.7, 0.2, 2.0  # seconds: after typing, between looks at the queue, after a failure
 _HARMLESS = Segment(unit=0, start=0, source="Yes.", target="Yes.")
 
