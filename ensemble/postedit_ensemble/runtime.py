@@ -79,7 +79,7 @@ class Threads:
 
 
 class Session:
-    """A graph for threads to share. Each runs it on one core, but an interactive one that works alone takes two.
+    """A product for threads to share. Each runs it on one core, but an interactive one that works alone takes two.
 
     ONNX Runtime fixes a session's threads when it opens, and a second one halves the throughput of a busy server, so
     the graph is opened for each use when that first comes. The sums are integers, and the same either way.
@@ -87,11 +87,11 @@ class Session:
 
     def __init__(self, path: Path) -> None:
         self._path, self._opened, self._lock = path, dict[int, Any](), threading.Lock()
-        self._widest = 2 if cores() > 1 and path.stat().st_size > _WORTH_TWO else 1
+        self._widest = 2 if cores() > 1 and weights_file(path).stat().st_size > _WORTH_TWO else 1
 
-    def run(self, output: str, inputs: dict[str, NDArray[Any]]) -> NDArray[Any]:
+    def __call__(self, x: NDArray[Any]) -> NDArray[Any]:
         threads = self._widest if len(_workers) == 1 and not _thread.is_bulk else 1
-        result: NDArray[Any] = (self._opened.get(threads) or self._open(threads)).run([output], inputs, None)[0]
+        result: NDArray[Any] = (self._opened.get(threads) or self._open(threads)).run(["sums"], {"x": x}, None)[0]
         return result
 
     def _open(self, threads: int) -> Any:
@@ -100,6 +100,11 @@ class Session:
                 self._opened[threads] = open_session(self._path, threads)._sess
                 free_memory()
         return self._opened[threads]
+
+
+def weights_file(graph: Path) -> Path:
+    """Where a graph keeps its large tensors, as bare bytes."""
+    return graph.with_suffix(".data")
 
 
 def free_memory() -> None:

@@ -39,7 +39,7 @@ Quantized = tuple[Bytes, Floats]  # [rows, width], and each row's scale
 Sums = tuple[NDArray[Any], Floats, Floats]
 
 
-def _kernel[Function: Callable[..., Any]](function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     return cast(Function, njit(nogil=True, cache=True, fastmath=True, error_model="numpy")(function))
 
 
@@ -93,7 +93,7 @@ def _activated(x: Vector, function: int) -> Vector:
     return x / (_exp(maximum(gate, -20) * -1) + 1)
 
 
-@_kernel
+@kernel
 def gelu(x: Floats) -> Floats:
     """In place."""
     for at in range(0, x.size, LANES):
@@ -101,7 +101,7 @@ def gelu(x: Floats) -> Floats:
     return x
 
 
-@_kernel
+@kernel
 def activate(y: Sums, function: int) -> Quantized:
     rows, width = y[0].shape
     out, scratch = _room(rows, width), np.empty(width, float32)
@@ -113,7 +113,7 @@ def activate(y: Sums, function: int) -> Quantized:
     return out
 
 
-@_kernel
+@kernel
 def add_and_norm(stream: Floats, update: Sums, norm: Floats, epsilon: float, post: bool) -> Quantized:
     """Adds to the residual stream in place, and gives its normalized rows. `norm` is [gain, shift, damping].
 
@@ -140,7 +140,7 @@ def add_and_norm(stream: Floats, update: Sums, norm: Floats, epsilon: float, pos
     return out
 
 
-@_kernel
+@kernel
 def store(projected: Sums, cells: Ints, cache: Int8s, scales: Floats) -> None:
     """Writes the keys and values that end each projected row to its cell, with one scale a head."""
     width, heads = cache.shape[1], scales.shape[1]
@@ -152,7 +152,7 @@ def store(projected: Sums, cells: Ints, cache: Int8s, scales: Floats) -> None:
             save(cache, cell * width + head * LANES, x * (float32(1) / scale))
 
 
-@_kernel
+@kernel
 def attend(queries: Sums, view: Ints, tables: Ints, cache: Int8s, scales: Floats, bias: Floats) -> Quantized:
     """Attention over cached cells.
 
@@ -205,7 +205,7 @@ def _softmax(x: Floats, start: int, count: int, bias: Floats, bias_start: int) -
     return 1 / total(sums)
 
 
-@_kernel
+@kernel
 def relu_product(units: Sums, weights: Int8s) -> Floats:
     """relu(units) @ weights, over the few units that fire. A few at a time, while the next few's weights arrive."""
     (rows, count), width = units[0].shape, weights.shape[1]
@@ -234,7 +234,7 @@ def relu_product(units: Sums, weights: Int8s) -> Floats:
     return out
 
 
-@_kernel
+@kernel
 def logits(y: Sums, states: Quantized, first_extra: int, extras: Ints, table: Int8s, table_scales: Floats) -> Floats:
     """The output layer, whose spare columns stand for each row's own extra tokens; those end at -1."""
     (rows, columns), width = y[0].shape, states[0].shape[1]
@@ -252,7 +252,7 @@ def logits(y: Sums, states: Quantized, first_extra: int, extras: Ints, table: In
     return out
 
 
-@_kernel
+@kernel
 def rank(logits: Floats, wanted: Ints) -> tuple[Ints, Floats]:
     """Each row's `wanted` best columns, and the log of its softmax's sum where more than one is wanted."""
     rows, columns = logits.shape

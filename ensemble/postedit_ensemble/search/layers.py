@@ -1,16 +1,19 @@
 """An exported transformer's layers. ONNX Runtime does each int8 product, and the kernels all that lies between."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
-from postedit_ensemble.arrays import Floats, Int8s, Ints
-from postedit_ensemble.runtime import Session
-from postedit_ensemble.search import kernels
+from postedit_ensemble.arrays import Bytes, Floats, Int8s, Ints
+from postedit_ensemble.runtime import Session, weights_file
+from postedit_ensemble.search import avx2, kernels
 from postedit_ensemble.search.kernels import Quantized, Sums
 from postedit_ensemble.search.simd import LANES
 
@@ -84,10 +87,14 @@ class Product:
     """One linear layer's graph. The kernel that reads its integer sums applies the scales, at no cost."""
 
     def __init__(self, path: Path, columns: Floats) -> None:
-        self._session, self._columns = Session(path), columns
+        self._columns = columns
+        self._sums: Callable[[Bytes], NDArray[np.int32]] = Session(path)
+        if avx2.IS_FASTEST:
+            weights = np.fromfile(weights_file(path), np.int8).reshape(-1, columns.shape[1])
+            self._sums = partial(avx2.product, avx2.pack(weights))
 
     def __call__(self, x: Quantized) -> Sums:
-        return self._session.run("sums", {"x": x[0]}), x[1], self._columns
+        return self._sums(x[0]), x[1], self._columns
 
 
 class Layers:

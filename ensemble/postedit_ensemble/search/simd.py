@@ -35,10 +35,10 @@ _FAST = ("fast",)
 register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FLOATS))
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+def call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
     function = cgutils.get_or_insert_function(builder.module, signature, name)
-    return builder.call(function, arguments, fastmath=() if result == ir.VoidType() else _FAST)
+    return builder.call(function, arguments, fastmath=_FAST if result in (_FLOATS, ir.FloatType()) else ())
 
 
 def _spread(context: Any, builder: Any, value: Any, kind: Any) -> Any:
@@ -67,26 +67,21 @@ def _save(_: Any, array: Any, offset: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
         (pointer, lanes), value = _pointer(context, builder, array, *values[:2]), values[2]
         if lanes != _FLOATS:
-            rounded = _call(builder, f"llvm.rint.v{LANES}f32", _FLOATS, value)
+            rounded = call(builder, f"llvm.rint.v{LANES}f32", _FLOATS, value)
             value = builder.trunc(builder.fptosi(rounded, ir.VectorType(ir.IntType(32), LANES)), lanes)
         builder.store(value, pointer, align=1)
 
     return (types.none(array, types.int64, vector), generate) if array.is_c_contig else None
 
 
+def fetch(builder: Any, pointer: Any) -> None:
+    read, keep, data = map(ir.IntType(32), (0, 3, 1))
+    call(builder, "llvm.prefetch.p0", ir.VoidType(), builder.bitcast(pointer, cgutils.voidptr_t), read, keep, data)
+
+
 def _prefetch(_: Any, array: Any, offset: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
-        pointer, _ = _pointer(context, builder, array, *values)
-        read, keep, data = map(ir.IntType(32), (0, 3, 1))
-        _call(
-            builder,
-            "llvm.prefetch.p0",
-            ir.VoidType(),
-            builder.bitcast(pointer, cgutils.voidptr_t),
-            read,
-            keep,
-            data,
-        )
+        fetch(builder, _pointer(context, builder, array, *values)[0])
 
     return types.none(array, types.int64), generate
 
@@ -121,16 +116,16 @@ load: Callable[[NDArray[Any], SupportsIndex], Vector] = intrinsic(_load)
 save: Callable[[NDArray[Any], SupportsIndex, Vector], None] = intrinsic(_save)  # rounds, for an array of bytes
 prefetch: Callable[[NDArray[Any], SupportsIndex], None] = intrinsic(_prefetch)
 spread: Callable[[SupportsFloat], Vector] = _unary(_VECTOR, lambda _, x: x)
-magnitude: Callable[[Vector], Vector] = _unary(_VECTOR, lambda b, x: _call(b, f"llvm.fabs.v{LANES}f32", _FLOATS, x))
+magnitude: Callable[[Vector], Vector] = _unary(_VECTOR, lambda b, x: call(b, f"llvm.fabs.v{LANES}f32", _FLOATS, x))
 maximum: Callable[[Vector, Vector | SupportsFloat], Vector] = _binary(
     lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), x, y)
 )
 total: Callable[[Vector], float] = _unary(
     types.float32,
-    lambda b, x: _call(b, f"llvm.vector.reduce.fadd.v{LANES}f32", ir.FloatType(), ir.FloatType()(0), x),
+    lambda b, x: call(b, f"llvm.vector.reduce.fadd.v{LANES}f32", ir.FloatType(), ir.FloatType()(0), x),
 )
 largest: Callable[[Vector], float] = _unary(
-    types.float32, lambda b, x: _call(b, f"llvm.vector.reduce.fmax.v{LANES}f32", ir.FloatType(), x)
+    types.float32, lambda b, x: call(b, f"llvm.vector.reduce.fmax.v{LANES}f32", ir.FloatType(), x)
 )
 positives: Callable[[Vector], int] = _unary(  # a bit for each lane
     types.int64, lambda b, x: b.bitcast(b.fcmp_ordered(">", x, _FLOATS(None)), ir.IntType(LANES))

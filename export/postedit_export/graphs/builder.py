@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike, DTypeLike
 from onnx import helper, numpy_helper
 
 from postedit_ensemble.arrays import Floats
+from postedit_ensemble.runtime import weights_file
 from postedit_ensemble.search.kernels import ZERO
 from postedit_export.weights import quantize_for_product
 
-_MAPPED = 10**8  # bytes
 _CONTRIB = "com.microsoft"
 _CONTRIB_OPERATORS = {"MatMulIntegerToFloat", "MultiHeadAttention"}
 
@@ -75,10 +75,10 @@ class Graph:
     def write(self, path: Path) -> None:
         onnx.save(self._model, path)
 
-    def save(self, path: Path, value: str, name: str, dtype: DTypeLike, shape: list[int | str]) -> None:
-        """Writes the graph with `value` as its one output. A huge table gets a file, which ONNX Runtime maps."""
-        self.output(value, name, dtype, shape)
-        onnx.save(self._model, path, save_as_external_data=True, location=f"{path.stem}.data", size_threshold=_MAPPED)
+    def write_apart(self, path: Path, least_bytes: int) -> None:
+        """With tensors from that size on in a file of their own."""
+        apart = weights_file(path).name
+        onnx.save(self._model, path, save_as_external_data=True, location=apart, size_threshold=least_bytes)
 
 
 def _described(name: str, dtype: DTypeLike, shape: list[int | str]) -> onnx.ValueInfoProto:

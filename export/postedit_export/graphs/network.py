@@ -28,7 +28,8 @@ class NetworkWriter:
         graph = Graph()
         x = graph.input("x", np.uint8, ["rows", weight.shape[1]])
         sums = graph("MatMulInteger", x, values.T, np.uint8(ZERO))
-        graph.save(self._folder / f"{name}.onnx", sums, "sums", np.int32, ["rows", len(weight)])
+        graph.output(sums, "sums", np.int32, ["rows", len(weight)])
+        graph.write_apart(self._folder / f"{name}.onnx", values.nbytes)
         self.tables[f"{name}.columns"] = _affine(scales, bias)
 
     def joined_product(self, name: str, parts: dict[str, tuple[Floats, Floats]]) -> None:

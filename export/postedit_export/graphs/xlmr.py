@@ -51,7 +51,8 @@ def export(base: Path, adapter: Path, path: Path) -> None:
         )
         x = output(x, graph("Gelu", units), f"{name}.output")
     logits = graph("Add", graph("MatMul", x, weights["heads.weight"].T), weights["heads.bias"])
-    graph.save(path, logits, "logits", np.float32, ["pairs", "pieces", len(HEADS)])
+    graph.output(logits, "logits", np.float32, ["pairs", "pieces", len(HEADS)])
+    graph.write_apart(path, table.nbytes)  # which ONNX Runtime then maps
 
 
 def undamping(weights: Weights, layer: str) -> tuple[Floats, Floats]:
