@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 GB = 10**9
-MEMORY, SHARED_MEMORY = 7 * GB, 60 * 10**6
+MEMORY, SHARED_MEMORY = 6 * GB, 60 * 10**6
 DISK_FOR_MODELS, DISK_FOR_PACKAGES, DISK_FOR_TRITON = 3 * GB, 1 * GB, 30 * 10**6
 
 
