@@ -32,6 +32,9 @@ def cores() -> int:
     return math.ceil(min(len(os.sched_getaffinity(0)), _CPU_LIMIT))
 
 
+_HAS_TWO_CORES = cores() > 1
+
+
 def is_bulk() -> bool:
     """Whether the work that this thread hands on is to wait for interactive work."""
     return _thread.is_bulk
@@ -64,6 +67,11 @@ def working() -> Iterator[None]:
         _workers.discard(threading.get_ident())
 
 
+def is_alone() -> bool:
+    """Whether this thread does its process's only interactive work, and so may take a second core."""
+    return len(_workers) == 1 and not _thread.is_bulk and _HAS_TWO_CORES
+
+
 class Threads:
     """Some for interactive work, and as many for bulk."""
 
@@ -87,10 +95,10 @@ class Session:
 
     def __init__(self, path: Path) -> None:
         self._path, self._opened, self._lock = path, dict[int, Any](), threading.Lock()
-        self._widest = 2 if cores() > 1 and weights_file(path).stat().st_size > _WORTH_TWO else 1
+        self._widest = 2 if weights_file(path).stat().st_size > _WORTH_TWO else 1
 
     def __call__(self, x: NDArray[Any]) -> NDArray[Any]:
-        threads = self._widest if len(_workers) == 1 and not _thread.is_bulk else 1
+        threads = self._widest if is_alone() else 1
         result: NDArray[Any] = (self._opened.get(threads) or self._open(threads)).run(["sums"], {"x": x}, None)[0]
         return result
 

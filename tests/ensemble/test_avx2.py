@@ -1,6 +1,10 @@
+import contextlib
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
+from postedit_ensemble import runtime
 from postedit_ensemble.search import avx2
 from postedit_ensemble.search.layers import Product
 from postedit_export.graphs.network import NetworkWriter
@@ -23,3 +27,18 @@ def test_the_sums_are_those_of_onnx_runtime_and_exact(tmp_path, monkeypatch, row
         monkeypatch.setattr(avx2, "IS_FASTEST", is_ours)
         product = Product(tmp_path / "layer.onnx", writer.tables["layer.columns"])
         assert np.array_equal(product(((x + 128).astype(np.uint8), None))[0], exact)
+
+
+def test_a_helper_and_other_threads_change_no_sum():
+    rng = np.random.default_rng(0)
+    weights = rng.integers(-60, 60, (256, 1024), np.int8)
+    packed, inputs = avx2.pack(weights), [rng.integers(1, 256, (rows, 256), np.uint8) for rows in (1, 9, 40)]
+    exact = [(x - 128.0) @ weights for x in inputs]
+
+    def is_right(thread):
+        with runtime.working() if thread == 0 else contextlib.nullcontext():
+            return all(np.array_equal(avx2.product(packed, inputs[n % 3]), exact[n % 3]) for n in range(1500))
+
+    assert is_right(0)
+    with ThreadPoolExecutor() as pool:
+        assert all(pool.map(is_right, range(3)))

@@ -14,7 +14,8 @@ from numba.core import cgutils, config, types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from postedit_ensemble.arrays import Bytes, Int8s
+from postedit_ensemble.arrays import Bytes, Int8s, Ints
+from postedit_ensemble.search import sharing
 from postedit_ensemble.search.kernels import ZERO, kernel
 from postedit_ensemble.search.simd import call, fetch
 
@@ -22,6 +23,7 @@ from postedit_ensemble.search.simd import call, fetch
 _ROWS, _COLUMNS, _STEPS = 4, 16, 8
 _BLOCK, _STEP_BYTES = 4 * _STEPS, 4 * _COLUMNS
 _BLOCK_BYTES = (1 + _STEPS) * _STEP_BYTES
+_PANELS = 4  # of columns, that a thread takes at a time
 _BYTES, _SHORTS, _INTS = (ir.VectorType(ir.IntType(bits), 256 // bits) for bits in (8, 16, 32))
 _FEATURES = {name for name, has in binding.get_host_cpu_features().items() if has and not config.CPU_NAME}
 CAN_RUN = "avx2" in _FEATURES
@@ -58,9 +60,13 @@ def pack(weights: Int8s) -> Packed:
     return Packed(packed, (32767**2 // lengths).astype(np.int32))
 
 
-@kernel
 def product(packed: Packed, x: Bytes) -> NDArray[np.int32]:
     """(x - ZERO) @ weights"""
+    return _helper.run(_product, packed, x)
+
+
+@kernel
+def _product(packed: Packed, x: Bytes, job: Ints) -> NDArray[np.int32]:
     (panels, blocks), tiles = packed.weights.shape[:2], -(-len(x) // _ROWS)
     inputs = np.full((tiles * _ROWS, x.shape[1]), ZERO, np.uint8)
     lengths = np.zeros((tiles, blocks, 2), np.int32)
@@ -75,75 +81,114 @@ def product(packed: Packed, x: Bytes) -> NDArray[np.int32]:
             for half, length in enumerate((left, right)):
                 lengths[row // _ROWS, block, half] = max(lengths[row // _ROWS, block, half], length)
     sums = np.empty((tiles * _ROWS, panels * _COLUMNS), np.int32)
-    for panel in range(panels):
-        for tile in range(tiles):
-            _tile(inputs, lengths, packed.weights, packed.room, sums, tile, panel)
+    _share_out(inputs, lengths, packed, sums, job)
     return sums[: len(x)]
 
 
-def _define_tile(_: Any, x: Any, lengths: Any, weights: Any, room: Any, sums: Any, tile: Any, panel: Any) -> Any:
-    """Writes one tile of the sums."""
+@kernel
+def _share_out(inputs: Bytes, lengths: NDArray[np.int32], packed: Packed, sums: NDArray[np.int32], job: Ints) -> None:
+    """A function of its own, so that its caller keeps the arrays alive."""
+    panels, blocks = packed.room.shape[:2]
+    addresses = inputs.ctypes.data, lengths.ctypes.data, packed.weights.ctypes.data, packed.room.ctypes.data
+    for at, value in enumerate((panels, len(lengths), blocks)):
+        job[sharing.TASK + at] = value
+    for at, address in enumerate((*addresses, sums.ctypes.data)):
+        job[sharing.TASK + 3 + at] = address
+    sharing.offer(job, panels // _PANELS)
+    _take_pieces(job)
+    sharing.wait_until_done(job)
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        arrays = [
-            context.make_array(kind)(context, builder, own)
-            for kind, own in zip(signature.args, values[:5], strict=False)
-        ]
-        (x, lengths, weights, room, sums), (tile, panel), number = arrays, values[5:], ir.IntType(64)
-        blocks, width, outputs = (builder.extract_value(array.shape, 1) for array in (lengths, x, sums))
-        rows = [builder.add(builder.mul(tile, number(_ROWS)), number(row)) for row in range(_ROWS)]
-        totals = [[cgutils.alloca_once_value(builder, _INTS(None)) for _ in range(2)] for _ in rows]
 
-        def at(array: Any, major: Any, size: Any, minor: Any) -> Any:
-            return builder.gep(array.data, [builder.add(builder.mul(major, size), minor)])
+@kernel
+def _assist(job: Ints) -> None:
+    while sharing.is_offered_soon(job):
+        _take_pieces(job)
+
+
+@kernel
+def _take_pieces(job: Ints) -> None:
+    piece = sharing.take(job)
+    while piece > 0:
+        panels, tiles, blocks, x, lengths, weights, room, sums = job[sharing.TASK : sharing.TASK + 8]
+        first = panels - piece * _PANELS
+        for panel in range(first, first + _PANELS):
+            for tile in range(tiles):
+                _tile(
+                    x + tile * _ROWS * blocks * _BLOCK,
+                    lengths + tile * blocks * 8,
+                    weights + panel * blocks * _BLOCK_BYTES,
+                    room + panel * blocks * 8,
+                    sums + (tile * _ROWS * panels + panel) * _COLUMNS * 4,
+                    panels * _COLUMNS * 4,
+                    blocks,
+                    blocks * _BLOCK_BYTES + tile % (1 + _STEPS) * _STEP_BYTES,
+                )
+        sharing.finish(job)
+        piece = sharing.take(job)
+
+
+def _define_tile(
+    _: Any, x: Any, lengths: Any, weights: Any, room: Any, sums: Any, stride: Any, blocks: Any, ahead: Any
+) -> Any:
+    """Writes one tile of the sums, from the addresses of its parts. What lies `ahead` of the weights is fetched."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        x, lengths, weights, room, sums = (builder.inttoptr(address, cgutils.voidptr_t) for address in values[:5])
+        stride, blocks, ahead = values[5:]
+        totals = [[cgutils.alloca_once_value(builder, _INTS(None)) for _ in range(2)] for _ in range(_ROWS)]
+
+        def after(pointer: Any, count: Any, size: int) -> Any:
+            return builder.gep(pointer, [builder.mul(count, count.type(size))])
 
         with cgutils.for_range(builder, blocks) as loop:
-            block = builder.mul(loop.index, number(_BLOCK_BYTES))
-            own = at(weights, panel, size := builder.mul(blocks, number(_BLOCK_BYTES)), block)
-            line = builder.mul(builder.urem(tile, number(1 + _STEPS)), number(_STEP_BYTES))
-            fetch(builder, builder.gep(own, [builder.add(size, line)]))  # the next panel arrives meanwhile
-            inputs = [at(x, row, width, builder.mul(loop.index, number(_BLOCK))) for row in rows]
-            halves = [builder.add(builder.mul(loop.index, number(2)), number(half)) for half in range(2)]
+            fetch(builder, after(block := after(weights, loop.index, _BLOCK_BYTES), ahead, 1))
+            inputs = [after(after(x, loop.index, _BLOCK), blocks, row * _BLOCK) for row in range(_ROWS)]
             used, free = (
-                [builder.load(at(array, major, builder.mul(blocks, number(2)), half)) for half in halves]
-                for array, major in ((lengths, tile), (room, panel))
+                [_load(builder, after(table, loop.index, 8), 4 * half, ir.IntType(32)) for half in range(2)]
+                for table in (lengths, room)
             )
             is_tight = builder.or_(*(builder.icmp_signed(">", *both) for both in zip(used, free, strict=True)))
             with builder.if_else(is_tight, likely=False) as (tight, roomy):
                 with tight:
                     for step in range(_STEPS):
-                        _add_steps(builder, inputs, own, [step], totals)
+                        _add_steps(builder, inputs, block, [step], totals)
                 with roomy:
-                    _add_steps(builder, inputs, own, range(_STEPS), totals)
-        for row, halves in zip(rows, totals, strict=True):
-            first = builder.bitcast(at(sums, row, outputs, builder.mul(panel, number(_COLUMNS))), _INTS.as_pointer())
+                    _add_steps(builder, inputs, block, range(_STEPS), totals)
+        for row, halves in enumerate(totals):
             for half, total in enumerate(halves):
-                builder.store(builder.load(total), builder.gep(first, [number(half)]), align=1)
+                builder.store(builder.load(total), _at(builder, after(sums, stride, row), 32 * half, _INTS), align=1)
 
-    return types.none(x, lengths, weights, room, sums, types.int64, types.int64), generate
+    return types.none(*[types.int64] * 8), generate
+
+
+def _at(builder: Any, pointer: Any, offset: int, kind: Any) -> Any:
+    return builder.bitcast(builder.gep(pointer, [ir.IntType(64)(offset)]), kind.as_pointer())
+
+
+def _load(builder: Any, pointer: Any, offset: int, kind: Any) -> Any:
+    return builder.load(_at(builder, pointer, offset, kind), align=1)
 
 
 def _add_steps(builder: Any, inputs: list[Any], block: Any, steps: Sequence[int], totals: list[list[Any]]) -> None:
     """Adds up a whole block in 16 bits, or one step of it, and widens that."""
 
-    def load(pointer: Any, offset: int, kind: Any) -> Any:
-        return builder.load(builder.bitcast(builder.gep(pointer, [ir.IntType(64)(offset)]), kind.as_pointer()), align=1)
-
     def weights(step: int) -> list[Any]:
-        return [load(block, (1 + step) * _STEP_BYTES + 32 * half, _BYTES) for half in range(2)]
+        return [_load(builder, block, (1 + step) * _STEP_BYTES + 32 * half, _BYTES) for half in range(2)]
 
     def multiplied(x: Any, weights: Any) -> Any:
         return call(builder, "llvm.x86.avx2.pmadd.ub.sw", _SHORTS, x, weights)
 
     if len(steps) == _STEPS:
-        starts = [load(block, 32 * half, _SHORTS) for half in range(2)]
+        starts = [_load(builder, block, 32 * half, _SHORTS) for half in range(2)]
     else:
         starts = [builder.neg(multiplied(_BYTES(ZERO), own)) for own in weights(steps[0])]
     shorts = [starts for _ in inputs]
     for step in steps:
         both = weights(step)
         for row, pointer in enumerate(inputs):
-            four = builder.insert_element(_INTS(None), load(pointer, 4 * step, ir.IntType(32)), ir.IntType(32)(0))
+            four = builder.insert_element(
+                _INTS(None), _load(builder, pointer, 4 * step, ir.IntType(32)), ir.IntType(32)(0)
+            )
             x = builder.bitcast(builder.shuffle_vector(four, four, _INTS(None)), _BYTES)
             added = (builder.add(shorts[row][half], multiplied(x, both[half])) for half in range(2))
             shorts[row] = [_kept(builder, own) for own in added]
@@ -159,3 +204,4 @@ def _kept(builder: Any, value: Any) -> Any:
 
 
 _tile = intrinsic(_define_tile)
+_helper = sharing.Helper(_assist)

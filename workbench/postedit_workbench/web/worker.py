@@ -8,12 +8,12 @@ from itertools import accumulate
 
 from postedit import AsyncClient, Error, InvalidInput, Timeout, Translation, Unauthorized, wire
 from postedit.async_client import CallOptions
-from postedit.batching import REQUEST_CHARACTERS, REQUEST_ITEMS
+from postedit.batching import PART_CHARACTERS, PART_ITEMS
 from postedit_workbench.documents.model import base_language
 from postedit_workbench.store import NotFound, Store, checks
 from postedit_workbench.store.records import Analysis, Document, Segment
 
-_FIRST_BATCH = 400  # characters; batches then double, so that the first screen comes early and the rest at full speed
+_FIRST_BATCH = 400  # characters; batches then grow, so that the first screen comes early and the rest at full speed
 _CONTEXT, _ESTIMATES = 3, 48  # segments; so many count as bulk work, and give way to suggestions
 _REST, _IDLE, _RETRY = 0.7, 0.2, 2.0  # seconds: after typing, between looks at the queue, after a failure
 _HARMLESS = Segment(unit=0, start=0, source="Yes.", target="Yes.")
@@ -58,10 +58,10 @@ class Worker:
             await asyncio.sleep(pause)
 
     async def _translate(self) -> bool:
-        if not (work := await asyncio.to_thread(self._store.to_translate, REQUEST_ITEMS, _CONTEXT)):
+        if not (work := await asyncio.to_thread(self._store.to_translate, PART_ITEMS, _CONTEXT)):
             return False
         document, pending, before = work
-        limit = min(2 * self._batch[1], REQUEST_CHARACTERS) if self._batch[0] == document.id else _FIRST_BATCH
+        limit = min(5 * self._batch[1], PART_CHARACTERS) if self._batch[0] == document.id else _FIRST_BATCH
         self._batch = document.id, limit
         fitting = sum(size <= limit for size in accumulate(len(segment.source) for segment in pending))
         previous = [(checks.without_tags(s.source), checks.without_tags(s.target)) for s in before if _is_context(s)]
