@@ -90,7 +90,7 @@ class Product:
         self._columns = columns
         self._sums: Callable[[Bytes], NDArray[np.int32]] = Session(path)
         if avx2.IS_FASTEST:
-            weights = np.fromfile(weights_file(path), np.int8).reshape(-1, columns.shape[1])
+            weights = np.asarray(np.memmap(weights_file(path), np.int8, "r")).reshape(-1, columns.shape[1])
             self._sums = partial(avx2.product, avx2.pack(weights))
 
     def __call__(self, x: Quantized) -> Sums:

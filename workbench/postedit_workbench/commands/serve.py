@@ -1,7 +1,6 @@
 import contextlib
 import threading
 from functools import partial
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -28,10 +27,7 @@ def serve(
         list[str] | None,
         typer.Option(envvar="POSTEDIT_ALLOW_HOST", help="A name under which the workbench is reached. Repeatable."),
     ] = None,
-    store: Annotated[
-        Path | None,
-        typer.Option(envvar="POSTEDIT_STORE", file_okay=False, help="The documents' folder, if not the user's own."),
-    ] = None,
+    store: session.StoreFolder = None,
     triton_url: Annotated[
         str | None, typer.Option(envvar="POSTEDIT_TRITON_URL", help="Serve the workbench alone, on this Triton.")
     ] = None,
