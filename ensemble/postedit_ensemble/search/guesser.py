@@ -13,8 +13,8 @@ from postedit_ensemble.search import kernels
 from postedit_ensemble.search.decoder import Decoder, Seat, Sentence
 from postedit_ensemble.search.network import Network
 
-_MOST = 6
-_WORTH_MORE = 0.35  # the probability of all the guesses so far
+_MOST = 7
+_WORTH_MORE = 0.5  # the probability of all the guesses so far
 
 
 class Guesser:
