@@ -13,7 +13,7 @@ from postedit_ensemble.search.network import Network
 # A request's later sentences queue as if they had come this many seconds apart. So a short text overtakes
 # a long document, and yet nothing waits for ever.
 _SPACING = 0.02
-_REST_SECONDS = 3  # without bulk work, after which its memory is given back
+_REST_SECONDS = 60  # without bulk work, after which its memory is given back
 
 
 class Engine:
