@@ -88,7 +88,7 @@ def test_invalid_utf8_is_named_with_its_item(running):
 def test_500_sentences_get_the_same_result_alone_and_in_a_busy_batch(client):
     sentences = tiny.sentences(500)
     bare = partial(client.translate, post_edit=False, estimate=False)
-    for translate, own in ((client.translate, sentences[:100]), (bare, sentences[100:])):
+    for translate, own in ((client.translate, sentences[:50]), (bare, sentences[50:])):
         with ThreadPoolExecutor(2) as pool:
             beams = pool.submit(translate, own[:12], beam=4)
             busy = translate(own)
