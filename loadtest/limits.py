@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import partial
 
+from loadtest.docx import write_parts
 from loadtest.findings import Finding
 from loadtest.served import Served, request
 from postedit import actions, wire
@@ -21,8 +22,6 @@ from postedit_workbench.documents import limits
 from postedit_workbench.server import HOST
 
 _SOURCE, _TARGET = "The pump stopped again last night. ", "Die Pumpe stand gestern Nacht wieder still. "
-_MAIN = "application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"
-_SCHEMAS = "http://schemas.openxmlformats.org"
 _MB = 10**6
 _MEMORY_CAP, _SECONDS_CAP = preflight.MEMORY, 400
 
@@ -61,15 +60,7 @@ def _docx(pictures: Iterable[Iterable[bytes]] = (), depth: int = 5, method: int 
     file, wrappers = io.BytesIO(), depth - 5
     paragraph = f"{'<w:customXml>' * wrappers}<w:p><w:r><w:t>{_SOURCE}</w:t></w:r></w:p>{'</w:customXml>' * wrappers}"
     with zipfile.ZipFile(file, "w", method, compresslevel=1) as archive:
-        archive.writestr(
-            "[Content_Types].xml",
-            f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
-            f'<Override PartName="/word/document.xml" ContentType="{_MAIN}"/></Types>',
-        )
-        archive.writestr(
-            "word/document.xml",
-            f'<w:document xmlns:w="{_SCHEMAS}/wordprocessingml/2006/main"><w:body>{paragraph}</w:body></w:document>',
-        )
+        write_parts(archive, paragraph)
         for at, chunks in enumerate(pictures):
             with archive.open(f"word/media/{at}.bmp", "w", force_zip64=True) as picture:
                 picture.writelines(chunks)

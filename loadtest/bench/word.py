@@ -6,14 +6,13 @@ import zipfile
 from itertools import batched
 
 from loadtest.bench.jobs import Items, sources
+from loadtest.docx import write_parts
 from postedit import Client
 from postedit_workbench import documents
 from postedit_workbench.documents import tagged, translation
 
 SENTENCES_A_PAGE, _SENTENCES_A_PARAGRAPH = 24, 4  # about 450 words a page
 _FORMATTED = 0.25  # of the sentences have two words in bold or italics
-_MAIN = "application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"
-_SCHEMAS = "http://schemas.openxmlformats.org"
 
 
 def as_text(client: Client, items: Items) -> list[str]:
@@ -41,15 +40,7 @@ def _docx(paragraphs: list[tuple[str, ...]]) -> bytes:
     body = "".join(f"<w:p>{''.join(_runs(s, chance) for s in paragraph)}</w:p>" for paragraph in paragraphs)
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(
-            "[Content_Types].xml",
-            f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
-            f'<Override PartName="/word/document.xml" ContentType="{_MAIN}"/></Types>',
-        )
-        archive.writestr(
-            "word/document.xml",
-            f'<w:document xmlns:w="{_SCHEMAS}/wordprocessingml/2006/main"><w:body>{body}</w:body></w:document>',
-        )
+        write_parts(archive, body)
     return file.getvalue()
 
 
