@@ -18,7 +18,7 @@ from transformers import (
     XLMRobertaForMaskedLM,
 )
 
-from postedit_export.graphs.infiller import HEADS
+from postedit_export.graphs.xlmr import SUGGESTION_HEADS
 
 _WHO = ["The new manager", "Our neighbour", "A tired student", "The city council", "Nobody in the office", "She"]
 _DID = ["repaired", "forgot to mention", "will soon replace", "has never liked", "carefully described", "sold"]
@@ -62,7 +62,7 @@ def xlmr(folder):
     model = XLMRobertaForMaskedLM(XLMRobertaConfig(initializer_range=0.04, **sizes))
     _unsettle(model)
     model.save_pretrained(folder)
-    heads = {"heads.weight": (4, 768), "heads.bias": (4,)} | dict.fromkeys(HEADS, (1,))
+    heads = {"heads.weight": (4, 768), "heads.bias": (4,)} | dict.fromkeys(SUGGESTION_HEADS, (1,))
     return folder, _adapter(folder / "adapter.safetensors", **heads)
 
 

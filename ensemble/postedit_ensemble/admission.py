@@ -86,8 +86,8 @@ class Gate:
             ticket = ticket_for(self._feature, inputs, parameters, nested_in)
         elif "work" in inputs:
             ticket = self._detach(inputs)
-        else:
-            return run(nested_in or "short")
+        else:  # the monitor
+            return run("short")
         outputs: Future[Tensors] = futures.start(partial(self._enter, ticket, run))
         answer: Future[Tensors] = futures.then(outputs, partial(self._attach, ticket))
         if not ticket.is_nested:

@@ -118,13 +118,6 @@ class MonitorModel(StepModel):
         metrics.clear()  # Triton wants them gone before their families
 
 
-class OnnxModel(StepModel):
-    def load(self, folder: Path) -> Step:
-        from postedit_ensemble.steps.onnx import RunGraph  # only this model needs ONNX Runtime in memory
-
-        return RunGraph(folder / "1/model.onnx")
-
-
 def infer(model: str, inputs: Tensors, parameters: dict[str, object] | None = None) -> Tensors:
     """Calls another model of the repository."""
     tensors = [pb.Tensor(name, array) for name, array in inputs.items()]

@@ -16,7 +16,7 @@ from postedit_ensemble.steps import ape, infill, qe, refine
 from postedit_ensemble.suggest.pieces import LOWER_FILE, PIECES_FILE
 from postedit_export import builds, translators
 from postedit_export.bases import T5, XLMR, XLMR_PIECES
-from postedit_export.graphs import half_estimator, infiller, t5, xlmr
+from postedit_export.graphs import t5, xlmr
 from postedit_export.graphs.half_network import HalfWriter
 from postedit_export.graphs.network import NetworkWriter
 from postedit_export.t5_tokens import t5_tokenizer
@@ -25,16 +25,6 @@ _PACKAGE = Path(__file__).parent
 _TEMPLATE = _PACKAGE / "model_repository"
 _REFINER = T5["t5-small"]
 _WRITERS: dict[Device, type[NetworkWriter]] = {"cpu": NetworkWriter, "cuda": HalfWriter}
-_ONE_PASS_MODEL = """\
-from postedit_ensemble.cuda.sessions import OnePass
-from postedit_ensemble.triton import StepModel
-
-
-class TritonPythonModel(StepModel):
-    def load(self, folder):
-        graph = OnePass(folder / "1/model.onnx")
-        return lambda inputs, _: graph.run(inputs)
-"""
 
 
 def build(
@@ -73,31 +63,22 @@ def build(
 
 
 def _export_qe(adapter: Path, root: Path, kind: type[NetworkWriter]) -> None:
-    base = XLMR.fetch()
-    (_export_half_encoder if kind is HalfWriter else xlmr.export)(base, adapter, root / "qe_encoder/1/model.onnx")
+    xlmr.export(XLMR.fetch(), adapter, root / qe.ENCODER_FOLDER, kind)
     translators.qe_translator().export(root / qe.TRANSLATOR_FOLDER, kind)
     weights = load_file(adapter)
     (root / qe.BLEND_FILE).write_bytes(msgspec.json.encode(Blend([weights[head].tolist() for head in HEADS])))
     (root / qe.REVISION_FILE).write_text(XLMR.revision_with(adapter), encoding="utf-8")
 
 
-def _export_half_encoder(base: Path, adapter: Path, path: Path) -> None:
-    """As a Python model, so that on NVIDIA's image too it is our code that sets up TensorRT."""
-    half_estimator.export(base, adapter, path)
-    config = path.parents[1] / "config.pbtxt"
-    config.write_text(config.read_text(encoding="utf-8").replace('"onnxruntime"', '"python"'), encoding="utf-8")
-    path.with_suffix(".py").write_text(_ONE_PASS_MODEL, encoding="utf-8")
-
-
 def _export_infill(adapter: Path, root: Path, kind: type[NetworkWriter]) -> None:
-    infiller.export(XLMR.fetch(), adapter, root / infill.MODEL_FOLDER, kind)
+    xlmr.export(XLMR.fetch(), adapter, root / infill.MODEL_FOLDER, kind)
     shutil.copyfile(XLMR.file(XLMR_PIECES), root / PIECES_FILE)
     (root / LOWER_FILE).write_bytes(bytes(load_file(adapter)["usually_lower"].tolist()))
     (root / infill.REVISION_FILE).write_text(XLMR.revision_with(adapter), encoding="utf-8")
 
 
 def _export_ape(adapter: Path, root: Path, kind: type[NetworkWriter]) -> None:
-    infiller.export(XLMR.fetch(), None, root / ape.ENCODER_FOLDER, kind)
+    xlmr.export(XLMR.fetch(), None, root / ape.ENCODER_FOLDER, kind)
     shutil.copyfile(adapter, root / ape.TAGGER_FILE)
     (root / ape.REVISION_FILE).write_text(XLMR.revision_with(adapter), encoding="utf-8")
 

@@ -16,7 +16,6 @@ import tiny
 from parity import FP16_MAX, forced, watch_ranges
 from postedit import InvalidInput
 from postedit_ensemble.cuda import device
-from postedit_ensemble.cuda.sessions import OnePass
 from postedit_ensemble.models import open_encoder, open_network
 from postedit_ensemble.search.batch import Job
 from postedit_ensemble.search.beam import Beam
@@ -27,7 +26,7 @@ from postedit_ensemble.search.layers import POSITIONS, Reading
 from postedit_ensemble.search.network import Marks
 from postedit_ensemble.search.states import Trace
 from postedit_export import translators
-from postedit_export.graphs import half_estimator, half_graph, infiller, t5
+from postedit_export.graphs import half_graph, t5, xlmr
 from postedit_export.graphs.half_network import HalfWriter
 from postedit_export.train import reference
 from postedit_export.weights import Weights
@@ -44,8 +43,7 @@ def folder(tmp_path_factory, tiny_marian):
     t5.export(base, dual, folder / "half/dual", HalfWriter)
     t5.export(base, dual, folder / "int8/dual")
     translators.export(translators.resolve([str(tiny_marian)])[0], folder / "half/marian", HalfWriter)
-    infiller.export(*(xlmr := tiny.xlmr(folder / "xlmr")), folder / "half/xlmr", HalfWriter)
-    half_estimator.export(*xlmr, folder / "half/qe/model.onnx")
+    xlmr.export(*tiny.xlmr(folder / "xlmr"), folder / "half/xlmr", HalfWriter)
     return folder
 
 
@@ -130,9 +128,8 @@ def test_xlmr_reads_predicts_and_estimates_as_torch_does(folder):
     assert np.abs(again - states[-1]).max() < 0.03
 
     weight, bias = Weights(folder / "xlmr", folder / "xlmr/adapter.safetensors").affine("heads")
-    logits = OnePass(folder / "half/qe/model.onnx").run({"ids": np.array([texts[-1]] * 17)})["logits"]
+    logits = encoder.heads(texts)[-1]
     assert np.abs(logits - (theirs[-1].hidden_states[-1][0].numpy() @ weight.T + bias)).max() < 0.3
-    assert logits.shape == (17, 20, 4)
 
 
 @pytest.mark.parametrize(
@@ -141,12 +138,11 @@ def test_xlmr_reads_predicts_and_estimates_as_torch_does(folder):
         *(f"dual/fp16/{name}" for name in ("encoder", "hypothesis_encoder", "decoder", "second_memory", "output")),
         *(f"marian/fp16/{name}" for name in ("encoder", "decoder")),
         *(f"xlmr/fp16/{name}" for name in ("encoder", "cached", "output")),
-        "qe/model",
     ],
 )
 def test_tensorrt_builds_an_engine_for_texts_up_to_the_longest(folder, graph):
     profile = build_engine(folder / f"half/{graph}.onnx")
-    assert all(largest[1] == POSITIONS for name, (*_, largest) in profile.items() if name in ("ids", "embedded"))
+    assert all(largest[1] == POSITIONS for name, (*_, largest) in profile.items() if name == "embedded")
 
 
 @pytest.fixture

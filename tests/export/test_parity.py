@@ -3,7 +3,6 @@
 import json
 import math
 import random
-from functools import partial
 
 import numpy as np
 import pytest
@@ -12,21 +11,18 @@ from transformers import MarianMTModel, MarianTokenizer
 
 import tiny
 from parity import forced
-from postedit_ensemble.cuda.device import chosen
-from postedit_ensemble.cuda.sessions import OnePass
-from postedit_ensemble.models import open_infiller, open_network
+from postedit_ensemble.models import open_encoder, open_infiller, open_network
 from postedit_ensemble.mt import prompts
 from postedit_ensemble.mt.vocabulary import Vocabulary
 from postedit_ensemble.qe.pairs import PairTokenizer
 from postedit_ensemble.qe.scores import score
 from postedit_ensemble.refine.template import Spelling
-from postedit_ensemble.runtime import open_session
 from postedit_ensemble.search.batch import Job
 from postedit_ensemble.search.beam import Beam
 from postedit_ensemble.search.decoder import Decoder, Sentence
 from postedit_ensemble.search.engine import Engine
 from postedit_ensemble.search.network import Marks, Network
-from postedit_ensemble.steps import infill, refine
+from postedit_ensemble.steps import infill, qe, refine
 from postedit_ensemble.suggest.blanks import blanks
 from postedit_ensemble.suggest.pieces import MASK, Pieces
 from postedit_ensemble.suggest.search import search
@@ -46,10 +42,6 @@ PAIRS = [
     ("Kubernetes restarts the crashed sidecar.", "Kubernetes startet das abgestürzte Sidecar neu."),
     ("It was a long day and the night was short. " * 14, "Es war ein langer Tag und die Nacht war kurz. " * 14),
 ]
-
-
-def run_int8(graph, inputs):
-    return {"logits": graph.run(None, inputs)[0]}
 
 
 def divergence(ours, theirs):
@@ -144,8 +136,7 @@ def test_suggestion_scores_as_torch_does():
 
 
 def test_quality_estimation_scores_as_torch_does():
-    path = session.repository(None) / "qe_encoder/1/model.onnx"
-    graph = OnePass(path).run if chosen(None) == "cuda" else partial(run_int8, open_session(path))
+    encoder = open_encoder(session.repository(None) / qe.ENCODER_FOLDER)
     model = reference.estimator(translators.adapter_file("qe", None))
     tokenize = PairTokenizer(XLMR.file(XLMR_PIECES))
     for source, target in [*PAIRS, (PAIRS[0][0], PAIRS[1][1])]:
@@ -153,7 +144,7 @@ def test_quality_estimation_scores_as_torch_does():
         ids = np.array([pair.windows[0].ids])
         with torch.no_grad():
             theirs = score(pair, list(model.logits(torch.from_numpy(ids)).numpy()))
-        ours = score(pair, list(graph({"ids": ids})["logits"]))
+        ours = score(pair, encoder.heads(ids))
         slack = 4 if len(pair.words) > 100 else 1  # on one sentence said 14 times, the model is undecided
         assert ours.hter == pytest.approx(theirs.hter, abs=0.04 * slack)
         assert np.abs(np.subtract(ours.words + ours.gaps, theirs.words + theirs.gaps)).mean() < 0.02 * slack

@@ -26,9 +26,6 @@ _STALL_SECONDS, _IDLE_SHARE = 10, 0.05  # Triton and its stubs use less of a cor
 _POLLING = ["--model-control-mode=poll", "--repository-poll-secs=1"]
 # Triton ends when its parent does (prctl's 1 is PR_SET_PDEATHSIG). A preexec_fn is unsafe beside gRPC's threads.
 _DIES_WITH_PARENT = "import ctypes, os, sys; ctypes.CDLL(None).prctl(1, 15); os.execv(sys.argv[1], sys.argv[1:])"
-_ONNX_BACKEND = """\
-from postedit_ensemble.triton import OnnxModel as TritonPythonModel
-"""
 # Huge pages spare the weights their TLB misses, the thresholds spare each step its page faults, and with one arena
 # no thread keeps freed memory to itself.
 _MALLOC = {"hugetlb": 1, "mmap_threshold": 32 << 20, "trim_threshold": 32 << 20, "arena_max": 1}
@@ -181,11 +178,9 @@ def _command(models: Path, ports: Ports, folder: Path) -> list[str]:
 
     triton, backends = _triton_folder(), folder / "backends"
     stub = triton / f"python_backend_stubs/3.{sys.version_info.minor}/triton_python_backend_stub"
-    for backend in ("python", "onnxruntime"):
-        (backends / backend).mkdir(parents=True)
+    (backends / "python").mkdir(parents=True)
     for path in [*triton.glob("backends/python/*.*"), stub]:
         shutil.copy(path, backends / "python")  # Triton refuses a link
-    (backends / "onnxruntime/model.py").write_text(_ONNX_BACKEND, encoding="utf-8")
     return [
         str(triton / "bin/tritonserver"),
         f"--model-repository={models}",

@@ -89,7 +89,7 @@ class HalfNetwork(_HalfLayers, Network):
 
 
 class HalfEncoder(_HalfLayers, Encoder):
-    def cache(self, cells: int, layers: int | None = None) -> Any:
+    def cache(self, cells: int) -> Any:
         return self._cells(self.shape.encoder_layers, cells)
 
     def run(self, embedded: Floats, positions: Ints, cache: Any, cells: Ints, reading: Reading) -> Floats:

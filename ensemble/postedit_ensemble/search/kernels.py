@@ -32,6 +32,7 @@ ZERO = 128  # the byte that stands for zero in quantized activations
 NEVER = -1e30  # the logit of what must not be chosen
 LINEAR, RELU, SWISH, GELU = range(4)
 ACTIVATIONS = {"relu": RELU, "swish": SWISH, "gelu": GELU}
+_LINE = 16  # sums in a line of the CPU's cache
 _UNITS = 4  # that `relu_product` takes at a time
 
 Quantized = tuple[Bytes, Floats]  # [rows, width], and each row's scale
@@ -173,22 +174,64 @@ def attend(queries: Sums, view: Ints, tables: Ints, cache: Int8s, scales: Floats
             save(query, head * LANES, _value(queries, row, head * LANES))
             save(weights, head * room + count, spread(NEVER))
         for j in range(count):
-            cell, ahead = np.uint64(tables[table, j]), tables[table, min(j + 2, count - 1)] * stride
+            cell = np.uint64(tables[table, j])
             for head in range(heads):
-                prefetch(cache, ahead + head * LANES)
                 prefetch(cache, np.int64(cell) * stride + (heads + head) * LANES)
                 dot = total(load(query, head * LANES) * load(cache, np.int64(cell) * stride + head * LANES))
                 weights[head, j] = dot * scales[cell, head]
+        following = np.uint64(view[0, min(row + 1, rows - 1)])  # its keys arrive while these values are mixed
         for head in range(heads):
             share = _softmax(weights, head * room, count, bias, head * bias.shape[1] + view[2, row])
             mix = spread(0)
             for j in range(count):
                 cell = np.uint64(tables[table, j])
+                prefetch(cache, tables[following, j] * stride + head * LANES)
                 weight = weights[head, j] * scales[cell, np.uint64(heads + head)]
                 mix = mix + load(cache, np.int64(cell) * stride + (heads + head) * LANES) * weight
             save(mixed, head * LANES, mix * share)
         _quantize(mixed, out, row)
     return out
+
+
+@kernel
+def attend_within(projected: Sums, lengths: Ints, bias: Floats) -> Quantized:
+    """Attention within each of the texts that lie end to end. A row is a query, a key and a value.
+
+    Keys are turned on their side, so that a vector holds a query's scores for LANES of them.
+    """
+    (rows, width), longest = projected[0].shape, lengths.max()
+    width, room, centre = width // 3, longest + LANES, (bias.shape[1] - LANES) // 2
+    keys, values = np.zeros(room * LANES, float32), np.empty(room * LANES, float32)
+    one, weights = np.empty(LANES, float32), np.empty(room, float32)
+    out, mixed, first = _room(rows, width), np.empty((longest, width), float32), 0
+    for count in lengths:
+        for head in range(0, width, LANES):
+            for j in range(count):
+                save(one, 0, _value(projected, first + j, width + head))
+                for lane in range(LANES):
+                    keys[np.uint64((j - j % LANES + lane) * LANES + j % LANES)] = one[lane]
+                save(values, j * LANES, _value(projected, first + j, 2 * width + head))
+            for i in range(count):
+                for at in range(3 * LANES // _LINE):  # the next head's query, key and value
+                    prefetch(projected[0], ((first + i) * 3 + at % 3) * width + head + LANES + at // 3 * _LINE)
+                save(one, 0, _value(projected, first + i, head))
+                for at in range(0, count, LANES):
+                    save(weights, at, _weighted(keys, at, one, LANES))
+                save(weights, count, spread(NEVER))
+                share = _softmax(weights, 0, count, bias, head // LANES * bias.shape[1] + centre - i)
+                save(mixed, i * width + head, _weighted(values, 0, weights, count) * share)
+        for i in range(count):
+            _quantize(mixed[i], out, first + i)
+        first += count
+    return out
+
+
+@_inline
+def _weighted(vectors: Floats, first: int, weights: Floats, count: int) -> Vector:
+    sums = spread(0)
+    for at in range(count):
+        sums = sums + load(vectors, (first + at) * LANES) * weights[np.uint64(at)]
+    return sums
 
 
 @_inline

@@ -123,6 +123,15 @@ class Layers:
         sums, scales, columns = self._products[name](self._quantized(np.eye(self._identity.shape[1], dtype=np.float32)))
         return (sums * scales[:, None] * columns[0]).astype(np.float32), columns[1]
 
+    def _encoded(self, side: str, stream: Floats, x: Quantized, lengths: list[int], layers: int) -> Quantized:
+        """Takes texts that lie end to end through an encoder's first layers."""
+        bias, sizes = self._tables.get(f"{side}.bias", self._no_bias), np.array(lengths)
+        for name in (f"{side}.{layer}" for layer in range(layers)):
+            x = kernels.attend_within(self._products[f"{name}.self_in"](x), sizes, bias)
+            x = self._add(stream, self._products[f"{name}.self_out"](x), f"{name}.self")
+            x = self._feed_forward(stream, x, name)
+        return x
+
     def _self_attention(
         self,
         stream: Floats,

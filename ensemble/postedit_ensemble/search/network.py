@@ -69,13 +69,8 @@ class Network(Layers):
         return kernels.logits(self._products["output"](x), x, len(self.shortlist), extras, table, table_scales)
 
     def _encode(self, side: str, embedded: Floats, sizes: list[int]) -> list[Floats]:
-        reading, positions = Reading.packed(sizes)
-        view, own = reading.view(positions), np.arange(len(embedded))
-        scratch = Cells.empty(1, len(own), self.shape.heads).layer(0)
-        stream, x = self._begin(side, embedded, positions)
-        for layer in range(self.shape.encoder_layers):
-            x = self._self_attention(stream, x, f"{side}.{layer}", scratch, own, view)
-            x = self._feed_forward(stream, x, f"{side}.{layer}")
+        stream, x = self._begin(side, embedded, Reading.packed(sizes)[1])
+        x = self._encoded(side, stream, x, sizes, self.shape.encoder_layers)
         return np.split(_restored([x]), np.cumsum(sizes[:-1], dtype=int))
 
     def _embedded(self, tokens: Ints) -> Floats:

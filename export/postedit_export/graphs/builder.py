@@ -8,13 +8,7 @@ import onnx
 from numpy.typing import ArrayLike, DTypeLike
 from onnx import helper, numpy_helper
 
-from postedit_ensemble.arrays import Floats
 from postedit_ensemble.runtime import weights_file
-from postedit_ensemble.search.kernels import ZERO
-from postedit_export.weights import quantize_for_product
-
-_CONTRIB = "com.microsoft"
-_CONTRIB_OPERATORS = {"MatMulIntegerToFloat", "MultiHeadAttention"}
 
 
 class Graph:
@@ -23,7 +17,7 @@ class Graph:
     def __init__(self) -> None:
         self._model = helper.make_model(
             helper.make_graph([], "postedit", [], []),
-            opset_imports=[helper.make_opsetid("", 20), helper.make_opsetid(_CONTRIB, 1)],
+            opset_imports=[helper.make_opsetid("", 20)],
             ir_version=9,
         )
         self._graph = self._model.graph
@@ -43,8 +37,7 @@ class Graph:
         """Adds a node. An input that is no name becomes a constant."""
         names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
         output = f"v{len(self._graph.node)}"
-        domain = _CONTRIB if operator in _CONTRIB_OPERATORS else ""
-        self._graph.node.append(helper.make_node(operator, names, [output], domain=domain, **attributes))
+        self._graph.node.append(helper.make_node(operator, names, [output], **attributes))
         return output
 
     def split(self, x: str, sizes: list[int]) -> list[str]:
@@ -52,18 +45,6 @@ class Graph:
         first = self("Split", x, sizes, axis=-1)
         self._graph.node[-1].output.extend(f"{first}.{part}" for part in range(1, len(sizes)))
         return list(self._graph.node[-1].output)
-
-    def quantize(self, x: str) -> tuple[str, str]:
-        """Bytes, and a scale for each row: one for the whole batch would let a row depend on its neighbours."""
-        top = self("ReduceMax", self("Abs", x), [-1])
-        scale = self("Mul", self("Max", top, np.float32(1e-12)), np.float32(1 / 127))
-        return self("QuantizeLinear", self("Div", x, scale), np.float32(1), np.uint8(ZERO)), scale
-
-    def linear(self, x: tuple[str, str], weight: Floats, bias: Floats | None = None) -> str:
-        """The int8 product of quantized rows with `weight` [outputs, inputs]."""
-        values, scales = quantize_for_product(weight)
-        y = self("MatMulIntegerToFloat", x[0], values.T, x[1], scales, np.uint8(ZERO))
-        return y if bias is None else self("Add", y, bias)
 
     def output(self, value: str, name: str, dtype: DTypeLike, shape: list[int | str]) -> str:
         """Makes `value`, the last node's, an output, which goes by that name from then on."""

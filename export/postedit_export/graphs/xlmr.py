@@ -1,4 +1,4 @@
-"""XLM-R (Conneau et al. 2020) with the QE heads, as one graph."""
+"""XLM-R (Conneau et al. 2020) for the engine: with an adapter and its heads, or as published."""
 
 import json
 from pathlib import Path
@@ -6,60 +6,67 @@ from pathlib import Path
 import numpy as np
 
 from postedit_ensemble.arrays import Floats
-from postedit_ensemble.qe.scores import HEADS
-from postedit_export.graphs.builder import Graph
-from postedit_export.weights import Weights, quantize_rows
+from postedit_ensemble.search.layers import Shape
+from postedit_ensemble.suggest.pieces import END, START
+from postedit_export.graphs.network import NetworkWriter
+from postedit_export.weights import ADAPTERS, Weights
 
 FIRST_POSITION = 2  # RoBERTa counts from after its padding token
+SUGGESTION_HEADS = ("hint", "selected", "growth", "length.weight", "length.bias", "gates.weight", "gates.bias")
+_QE_HEADS = ("heads.weight", "heads.bias")
+_EXTRA_COLUMNS = 192
 # These channels of the residual stream are up to 35 times the rest, and would take all of a row's int8 range.
 # They enter each product divided by this much, and their weights are multiplied (as in SmoothQuant).
 _OUTLIERS = {588: 8, 741: 4, 720: 3, 459: 3, 259: 2}
-DAMPING = np.array([1 / _OUTLIERS.get(channel, 1) for channel in range(768)], np.float32)
+_DAMPING = np.array([1 / _OUTLIERS.get(channel, 1) for channel in range(768)], np.float32)
 
 
-def export(base: Path, adapter: Path, path: Path) -> None:
-    """ids [pairs, pieces] -> logits [pairs, pieces, heads]. There is no padding, and so no mask."""
+def export(base: Path, adapter: Path | None, folder: Path, kind: type[NetworkWriter] = NetworkWriter) -> None:
+    weights = Weights(base, adapter)
+    listing = weights if "shortlist" in weights.adapter else Weights(base, ADAPTERS / "suggest.safetensors")
+    shortlist, writer = listing.adapter["shortlist"].tolist(), _described(base, weights, folder, kind)
+    # What all pieces share would take up their int8 range. Softmax ignores it, and the positions add it back.
+    table = weights["roberta.embeddings.word_embeddings.weight"]
+    table -= (shared := table[shortlist].mean(axis=0))
+    positions = weights["roberta.embeddings.position_embeddings.weight"][FIRST_POSITION:]
+    positions += weights["roberta.embeddings.token_type_embeddings.weight"][0]
+    gain, shift = weights.affine("lm_head.layer_norm")
+    bias = weights["lm_head.bias"] + table @ shift
+    writer.norm("head", gain)
+    heads = [name for name in (*SUGGESTION_HEADS, *_QE_HEADS) if name in weights.adapter]
+    writer.tables |= {name: weights[name] for name in (*heads, "lm_head.dense.weight", "lm_head.dense.bias")}
+    writer.tables |= {"positions": positions + shared, "shared": shared, "extras.bias": bias}
+    writer.finish(table, shortlist if heads != list(_QE_HEADS) else [], bias)  # QE predicts no piece
+
+
+def _described(base: Path, weights: Weights, folder: Path, kind: type[NetworkWriter]) -> NetworkWriter:
+    """A writer that has been told XLM-R's layers."""
     config = json.loads((base / "config.json").read_text(encoding="utf-8"))
-    weights, graph = Weights(base, adapter), Graph()
-
-    def parameters(name: str) -> tuple[Floats, Floats]:
-        return weights.affine(f"roberta.{name}")
-
-    def added_and_normed(x: str, update: str, name: str, *bias: Floats) -> str:
-        # After an Add, ONNX Runtime would fuse these into SkipLayerNormalization, which takes seven times as long.
-        total = graph("Sum", update, x, *bias)
-        return graph("LayerNormalization", total, *parameters(f"{name}.LayerNorm"), epsilon=config["layer_norm_eps"])
-
-    def output(x: str, inner: str, name: str) -> str:
-        weight, bias = parameters(f"{name}.dense")
-        return added_and_normed(x, graph.linear(graph.quantize(inner), weight), name, bias)
-
-    ids = graph.input("ids", np.int64, ["pairs", "pieces"])
-    table, scales = quantize_rows(weights["roberta.embeddings.word_embeddings.weight"])
-    x = graph("Mul", graph("Cast", graph("Gather", table, ids), to=1), graph("Gather", scales[:, None], ids))
-    x = added_and_normed(graph("Slice", positions(weights), [0], graph("Shape", ids, start=1)), x, "embeddings")
-    for layer in range(config["num_hidden_layers"]):
-        name, quantized = f"encoder.layer.{layer}", graph.quantize(graph("Mul", x, DAMPING))
-        projected = [
-            graph.linear(quantized, *undamping(weights, f"roberta.{name}.attention.self.{part}"))
-            for part in ("query", "key", "value")
-        ]
-        attended = graph("MultiHeadAttention", *projected, num_heads=config["num_attention_heads"])
-        x = output(x, attended, f"{name}.attention.output")
-        units = graph.linear(
-            graph.quantize(graph("Mul", x, DAMPING)), *undamping(weights, f"roberta.{name}.intermediate.dense")
-        )
-        x = output(x, graph("Gelu", units), f"{name}.output")
-    logits = graph("Add", graph("MatMul", x, weights["heads.weight"].T), weights["heads.bias"])
-    graph.output(logits, "logits", np.float32, ["pairs", "pieces", len(HEADS)])
-    graph.write_apart(path, table.nbytes)  # which ONNX Runtime then maps
+    shape = Shape(
+        heads=config["num_attention_heads"],
+        encoder_layers=config["num_hidden_layers"],
+        decoder_layers=0,
+        post_norm=True,
+        activation="gelu",
+        epsilon=config["layer_norm_eps"],
+        start=START,
+        end=END,
+        extra_columns=_EXTRA_COLUMNS,
+    )
+    writer = kind(folder, shape)
+    writer.norm("encoder.embedding", *weights.affine("roberta.embeddings.LayerNorm"), _DAMPING)
+    for layer in range(shape.encoder_layers):
+        name, block = f"encoder.{layer}", f"roberta.encoder.layer.{layer}"
+        parts = {part[0]: _undamping(weights, f"{block}.attention.self.{part}") for part in ("query", "key", "value")}
+        writer.joined_product(f"{name}.self_in", parts)
+        writer.product(f"{name}.self_out", *weights.affine(f"{block}.attention.output.dense"))
+        writer.norm(f"{name}.self", *weights.affine(f"{block}.attention.output.LayerNorm"), _DAMPING)
+        writer.product(f"{name}.up", *_undamping(weights, f"{block}.intermediate.dense"))
+        writer.product(f"{name}.down", *weights.affine(f"{block}.output.dense"))
+        writer.norm(f"{name}.feed_forward", *weights.affine(f"{block}.output.LayerNorm"), _DAMPING)
+    return writer
 
 
-def undamping(weights: Weights, layer: str) -> tuple[Floats, Floats]:
+def _undamping(weights: Weights, layer: str) -> tuple[Floats, Floats]:
     weight, bias = weights.affine(layer)
-    return weight / DAMPING, bias
-
-
-def positions(weights: Weights) -> Floats:
-    table = weights["roberta.embeddings.position_embeddings.weight"][FIRST_POSITION:]
-    return np.asarray(table + weights["roberta.embeddings.token_type_embeddings.weight"][0])
+    return weight / _DAMPING, bias

@@ -19,7 +19,7 @@ from postedit_ensemble.arrays import Floats, Ints
 from postedit_ensemble.runtime import cores
 from postedit_ensemble.suggest.pieces import Pieces
 from postedit_export.bases import XLMR, XLMR_PIECES
-from postedit_export.graphs import infiller
+from postedit_export.graphs import xlmr
 from postedit_export.train import ape_data, loop
 from postedit_export.train.drafts import drafter
 from postedit_export.train.heads import Learner, padding, stacked
@@ -40,7 +40,7 @@ def train(data: Path, output: Path, checkpoint: Path) -> None:
 
 def read(texts: list[str]) -> dict[str, Floats]:
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(cores()) as pool:
-        infiller.export(XLMR.fetch(), None, Path(folder))
+        xlmr.export(XLMR.fetch(), None, Path(folder))
         reader, groups = Reader(Path(folder), Pieces(XLMR.file(XLMR_PIECES))), [*map(list, batched(texts, 8))]
         found = track(pool.map(reader.read, groups), "Reading", len(groups))
         return dict(zip(texts, (own.astype(np.float16) for group in found for own in group), strict=True))

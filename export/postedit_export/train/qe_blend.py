@@ -15,7 +15,8 @@ from postedit_ensemble.qe import blend
 from postedit_ensemble.qe.likelihood import Likelihood, Reader
 from postedit_ensemble.qe.pairs import PairTokenizer
 from postedit_ensemble.qe.scores import Scores, score, sigmoid
-from postedit_ensemble.runtime import cores, open_session
+from postedit_ensemble.runtime import cores
+from postedit_ensemble.search.encoder import Encoder
 from postedit_ensemble.text.words import Span
 from postedit_export import translators
 from postedit_export.bases import XLMR, XLMR_PIECES
@@ -51,14 +52,13 @@ def estimates(adapter: Path, pairs: list[tuple[str, str]]) -> list[Scores]:
 def _unblended(adapter: Path, pairs: list[tuple[str, str]]) -> Iterator[tuple[Scores, list[Span], Likelihood]]:
     tokenize = PairTokenizer(XLMR.file(XLMR_PIECES))
     with tempfile.TemporaryDirectory() as name:
-        xlmr.export(XLMR.fetch(), adapter, Path(name, "model.onnx"))
+        xlmr.export(XLMR.fetch(), adapter, Path(name, "encoder"))
         translators.qe_translator().export(Path(name, "translator"))
-        encoder, reader = open_session(Path(name, "model.onnx")), Reader(Path(name, "translator"), cores())
+        encoder, reader = Encoder(Path(name, "encoder")), Reader(Path(name, "translator"), cores())
         with contextlib.closing(reader.engine):
             likelihoods = reader.read(pairs, math.inf).result()
-    for pair, likelihood in zip(starmap(tokenize, pairs), likelihoods, strict=True):
-        logits = [encoder.run(None, {"ids": np.array([window.ids])})[0][0] for window in pair.windows]
-        yield score(pair, logits), pair.words, likelihood
+        for pair, likelihood in zip(starmap(tokenize, pairs), likelihoods, strict=True):
+            yield score(pair, encoder.heads([window.ids for window in pair.windows])), pair.words, likelihood
 
 
 def _examples(data: Path, adapter: Path) -> list[tuple[Floats, Floats]]:

@@ -14,7 +14,7 @@ from postedit_ensemble.search.beam import Beam
 from postedit_ensemble.search.engine import Engine
 from postedit_ensemble.search.network import Network
 from postedit_export.bases import XLMR
-from postedit_export.graphs import infiller, t5
+from postedit_export.graphs import t5, xlmr
 from postedit_export.t5_tokens import FIRST_NEW, LETTERS, TEXT_PIECES
 from postedit_export.train import loop
 from postedit_export.train.qe import Estimator
@@ -47,7 +47,7 @@ def suggester(adapter: Path) -> Suggester:
     weights, base = Weights(XLMR.fetch(), adapter), XLMRobertaForMaskedLM.from_pretrained(XLMR.fetch())
     _load(base.roberta, weights, "roberta")
     model = Suggester(base, weights.adapter["shortlist"].tolist())
-    for name in infiller.HEADS:
+    for name in xlmr.SUGGESTION_HEADS:
         model.get_parameter(name).data = torch.from_numpy(weights[name]) / PACE.get(name, 1)
     return model.eval()
 

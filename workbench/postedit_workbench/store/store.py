@@ -270,8 +270,8 @@ class Store:
                     self._replace(document, pending, [self._recalled(document, sentence) for sentence in sentences])
 
     def to_estimate(self, limit: int, rest: float) -> tuple[Document, list[Segment]] | None:
-        """Targets that the models have not seen, and that have not changed for `rest` seconds. The newest first."""
-        due = "analysis IS NULL AND target != '' AND changed < ? ORDER BY changed DESC, id LIMIT ?"
+        """Targets that the models have not seen: as imported, or unchanged for `rest` seconds. The newest first."""
+        due = "analysis IS NULL AND target != '' AND (changed < ? OR revision = 1) ORDER BY changed DESC, id LIMIT ?"
         with self._database.transaction() as database:
             rows = database.execute(f"SELECT * FROM segments WHERE {due}", (time.time() - rest, limit)).fetchall()
             if not rows:

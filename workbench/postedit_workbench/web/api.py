@@ -178,7 +178,9 @@ async def add_document(
         if not is_passing(error):
             raise InvalidInput(f"{name}: {error}") from None
     create = partial(bench.store.create, name, data, content.units, *languages, formality, memory, glossary)
-    return await asyncio.to_thread(create)
+    document = await asyncio.to_thread(create)
+    bench.worker.wake()
+    return document
 
 
 @router.get("/{key}")

@@ -1,6 +1,7 @@
 """The models' work in the background. The store is its queue, so after a restart it goes on where it stopped."""
 
 import asyncio
+import contextlib
 import logging
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
@@ -35,10 +36,16 @@ class Worker:
         self._store, self._client = store, client
         self._batch = ("", 0)  # the last one's document and limit
         self._failing: set[object] = set()
+        self._woken = asyncio.Event()
 
     @property
     def stalled(self) -> bool:
         return bool(self._failing)
+
+    def wake(self) -> None:
+        """Has it look at the queue now."""
+        self._woken.set()
+        self._woken.clear()
 
     async def run(self) -> None:
         await asyncio.gather(self._repeat(self._translate), self._repeat(self._estimate))
@@ -55,7 +62,8 @@ class Worker:
                     log.error("postedit: work in the background failed with %s", type(error).__name__)
                 self._failing.add(step)
                 pause = _RETRY
-            await asyncio.sleep(pause)
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._woken.wait(), pause)
 
     async def _translate(self) -> bool:
         if not (work := await asyncio.to_thread(self._store.to_translate, PART_ITEMS, _CONTEXT)):
