@@ -88,6 +88,13 @@ def test_late_answers_of_the_models_leave_newer_typing_alone(store):
     assert [(s.target, s.quality, s.analysis) for s in job[:]] == [("Halt. Los.", None, None)]
 
 
+def test_an_imported_target_is_estimated_at_once_and_a_typed_one_after_a_rest(store):
+    key = store.create("a.xlf", b"", [Unit("Stop.", "Halt.")], "en", "de").id
+    (segment,) = store.to_estimate(1, 60)[1]
+    store.save(key, [Edit(segment.id, segment.version, "Stopp.")])
+    assert store.to_estimate(1, 60) is None
+
+
 def test_what_post_editing_changed_is_kept_with_the_draft(store):
     job, change = Job(store, "It runs."), Change(0, 3, 0, 2, "Es")
     result = Segment("It runs.", "Sie läuft.", 0.9, changes=[change], models={"mt": "t5"})
