@@ -44,6 +44,12 @@ def test_with_its_source_a_wrong_word_is_replaced_and_a_right_sentence_left(clie
     assert results[0].quality > client.estimate(sources[0], drafts[0]).quality
 
 
+def test_a_term_does_not_give_way_to_a_word_that_qe_doubts_too(client):
+    sources = ["Choose a warp style for the text.", "Each field has a default state."]
+    drafts = ["Wählen Sie einen Verkrümmungsstil für den Text.", "Jedes Feld hat einen Ausgangsstatus."]
+    assert targets(client.post_edit(drafts, sources)) == drafts
+
+
 def test_tags_and_references_are_kept(client):
     (result,) = client.post_edit(["<g1>Tom &amp; Ann</g1> spielen heute in die Küche."], format="xml")
     assert result.target == "<g1>Tom &amp; Ann</g1> spielen heute in der Küche."

@@ -12,6 +12,7 @@ from postedit_ensemble.text import numbers, typography
 from postedit_ensemble.text.protect import protected_spans
 
 MOST = 4  # offers for one draft, since each is judged with all of it
+_TRUSTED = 0.2  # the mean probability of error
 _KEPT_SIGNS = '\n\t"()'
 
 
@@ -28,7 +29,17 @@ def offers(draft: Segment, links: list[Link], second: Translation) -> list[Offer
     return [offer for offer in distinct.values() if is_safe(draft, offer)][:MOST]
 
 
-def expected_edits(segment: Segment) -> float:
+def is_gain(draft: Segment, offer: Offer, edited: Segment) -> bool:
+    """By the estimates before and after it.
+
+    QE doubts a field's own terms, and our everyday words for them only a little less. So it must trust the new words.
+    """
+    end = offer.start + len(offer.text)
+    errors = [word.error for word in edited.words if offer.start <= word.start and word.end <= end]
+    return sum(errors) <= _TRUSTED * len(errors) and _expected_edits(edited) < _expected_edits(draft)
+
+
+def _expected_edits(segment: Segment) -> float:
     return sum(word.error for word in segment.words) + sum(segment.gaps)
 
 

@@ -9,7 +9,7 @@ import msgspec
 from postedit import batching
 from postedit.results import Alignment, Segment, Translation
 from postedit.wire import MAX_SIDE
-from postedit_ensemble.ape.offers import expected_edits, offers, with_offers
+from postedit_ensemble.ape.offers import is_gain, offers, with_offers
 from postedit_ensemble.ape.terms import term_offers
 from postedit_ensemble.qe.scores import Scores
 from postedit_ensemble.runtime import cores
@@ -24,7 +24,7 @@ type Infer = Callable[[str, Tensors, dict[str, object]], Tensors]
 
 
 class Repair:
-    """An offer is taken if QE then expects fewer edits, and the translation model finds the target likelier too.
+    """An offer is taken if QE finds it a gain, and the translation model finds the target likelier too.
 
     One that brings a missing term is always taken.
     """
@@ -58,7 +58,7 @@ class Repair:
         judged = zip(found, estimates, self._ask(work, "align", Alignment, **pairs), strict=True)
         taken = [[*term_offers(own, read[at].links, seconds[at], sentences[at].terms)] for at, own in enumerate(drafts)]
         for (at, offer), estimate, reading in judged:
-            if reading.score > read[at].score and expected_edits(estimate) < expected_edits(drafts[at]):
+            if reading.score > read[at].score and is_gain(drafts[at], offer, estimate):
                 taken[at].append(offer)
         for sentence, own in zip(sentences, taken, strict=True):
             sentence.target = with_offers(sentence.target, own)
