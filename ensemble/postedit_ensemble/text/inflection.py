@@ -44,8 +44,9 @@ _UMLAUT = regex.compile(r"(?r)(?:aa|oo|[ao]|(?<![ae])u)(?=u?[^aeiouäöü]*(?:e[
 _MUTATED = {"a": "ä", "o": "ö", "u": "ü"}
 _DENSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]")
 _BEGINS, _ENDS = r"(?<![\pL\pN])", r"(?![\pL\pN])"
-# German writes a compound as one word, which has a capital.
-_IN_COMPOUND, _GOES_ON = r"(?<=\b\p{Lu}\pL{2,30})", r"(?<=\b\p{Lu}\pL{2,60})(?=\p{Ll}{3})"
+# German writes a compound as one word, which has a capital. A mere suffix makes another word: Tat, tatsächlich.
+_SUFFIX = rf"(?:\p{{Ll}}*lich{_ADJECTIVE}|e?[nrs]?(?:weise|ung|heit|keit|schaft)(?:en)?)\b"
+_IN_COMPOUND, _GOES_ON = r"(?<=\b\p{Lu}\pL{2,30})", rf"(?<=\b\p{{Lu}}\pL{{2,60}})(?=\p{{Ll}}{{3}})(?!{_SUFFIX})"
 
 
 @lru_cache(8192)
@@ -101,7 +102,7 @@ def _german(word: str) -> str:
 def _noun(word: str) -> str:
     forms = [f"(?:{word}|{_mutated(word)}){_NOUN}"]
     forms += [f"{word.removesuffix(end)}(?:{others})" for end, others in _OTHER_ENDS.items() if word.endswith(end)]
-    return "|".join(forms + [rf"{word[:-1]}(?=\pL{{3}})"] * (len(word) > 4 and word.endswith("e")))
+    return "|".join(forms + [rf"{word[:-1]}(?=\pL{{3}})"] * bool(regex.search(r"\pL{3}[^aeiou]e$", word)))
 
 
 def _adjective(word: str) -> str:
