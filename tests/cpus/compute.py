@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from postedit_ensemble.runtime import open_session
+from postedit_ensemble.search.products import open_session
 
 
 def products(folder):

@@ -6,7 +6,7 @@ import pytest
 
 from postedit_ensemble import runtime
 from postedit_ensemble.search import avx2
-from postedit_ensemble.search.layers import Product
+from postedit_ensemble.search.products import Product
 from postedit_export.graphs.network import NetworkWriter
 
 pytestmark = pytest.mark.skipif(not avx2.CAN_RUN, reason="this CPU has no AVX2")

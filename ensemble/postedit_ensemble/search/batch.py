@@ -46,8 +46,6 @@ class Batch:
     def __init__(self, network: Network, guesser: Network | None = None) -> None:
         self._decoder, self._guesser = Decoder(network), guesser and Guesser(guesser)
         self._start = network.shape.start
-        self._shortlist = network.shortlist.tolist()
-        self._columns = {token: column for column, token in enumerate(self._shortlist)}
         self.seats: dict[AnyJob, Seat] = {}
         self._new: list[AnyJob] = []
 
@@ -138,14 +136,10 @@ class Batch:
             first += count
 
     def _named(self, seat: Seat, columns: list[int], scores: list[float], count: int) -> list[tuple[int, float]]:
-        listed = len(self._shortlist)
-        return [
-            (self._shortlist[column] if column < listed else seat.tokens[column - listed], score)
-            for column, score in zip(columns[:count], scores, strict=False)
-        ]
+        return [(self._decoder.token(seat, at), score) for at, score in zip(columns[:count], scores, strict=False)]
 
     def _score(self, seat: Seat, logits: Floats, totals: Floats, first: int, row: int, token: int) -> float:
-        column = len(self._shortlist) + seat.tokens.index(token) if token in seat.tokens else self._columns.get(token)
+        column = self._decoder.column(seat, token)
         return _UNSCORED if column is None else float(logits[first + row, column] - totals[first + row])
 
 

@@ -46,7 +46,8 @@ class Decoder:
 
     def __init__(self, network: Network) -> None:
         self._network = network
-        self._shortlisted = frozenset(network.shortlist.tolist())
+        self._shortlist: list[int] = network.shortlist.tolist()
+        self._columns = {token: column for column, token in enumerate(self._shortlist)}
         self._free_pages = np.ones(_PAGES if network.shape.decoder_layers <= 6 else _DEEP_PAGES, bool)
         self.clear()
         self._free_rows = list(range(ROWS))
@@ -69,7 +70,7 @@ class Decoder:
         source, hypothesis, own = np.split(cells, [len(sentence.source), sentence.encoded])
         self._source_cells[rows, : len(source)], self._source_lengths[rows] = source, len(source)
         self._hypothesis_cells[rows, : len(hypothesis)], self._hypothesis_lengths[rows] = hypothesis, len(hypothesis)
-        extras = [t for t in dict.fromkeys([*sentence.extras, *sentence.source]) if t not in self._shortlisted]
+        extras = [t for t in dict.fromkeys([*sentence.extras, *sentence.source]) if t not in self._columns]
         extras = extras[: self._extras.shape[1]]
         self._extras[rows] = extras + [-1] * (self._extras.shape[1] - len(extras))
         own = own[: sentence.rows * sentence.limit].reshape(sentence.limit, sentence.rows).T
@@ -112,6 +113,14 @@ class Decoder:
         )
         chosen = np.array(wanted) if wanted else slice(None)
         return self._network.logits(x, chosen, self._extras[each[chosen]]), tapped
+
+    def token(self, seat: Seat, column: int) -> int:
+        """What a column of the seat's logits stands for."""
+        listed = len(self._shortlist)
+        return self._shortlist[column] if column < listed else seat.tokens[column - listed]
+
+    def column(self, seat: Seat, token: int) -> int | None:
+        return len(self._shortlist) + seat.tokens.index(token) if token in seat.tokens else self._columns.get(token)
 
     def branch(self, seat: Seat, parents: list[int]) -> None:
         """Has the seat's first rows go on from those that `parents` index."""

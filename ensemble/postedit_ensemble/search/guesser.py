@@ -21,7 +21,7 @@ class Guesser:
     """For one thread, and one sentence at a time. Its network has the large model's vocabulary."""
 
     def __init__(self, network: Network) -> None:
-        self._decoder, self._shortlist, self._shape = Decoder(network), network.shortlist, network.shape
+        self._decoder, self._shape = Decoder(network), network.shape
         self._guessed_for: Sentence | None = None
         self._seat: Seat | None = None
         self._fed: list[int] = []
@@ -37,8 +37,7 @@ class Guesser:
             logits, _ = self._decoder.feed(seat.rows, [new], wanted=[len(new) - 1])
             self._fed += new
             ((column, _),), (total,) = kernels.rank(logits, np.array([2]))
-            listed = len(self._shortlist)
-            new = [int(self._shortlist[column]) if column < listed else seat.tokens[column - listed]]
+            new = [self._decoder.token(seat, int(column))]
             if new == [self._shape.end]:
                 break
             guesses += new

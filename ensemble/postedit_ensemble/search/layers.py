@@ -1,20 +1,17 @@
-"""An exported transformer's layers. ONNX Runtime does each int8 product, and the kernels all that lies between."""
+"""An exported transformer's layers: int8 products, and the kernels that lie between them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
-from postedit_ensemble.arrays import Bytes, Floats, Int8s, Ints
-from postedit_ensemble.runtime import Session, weights_file
-from postedit_ensemble.search import avx2, kernels
+from postedit_ensemble.arrays import Floats, Int8s, Ints
+from postedit_ensemble.search import kernels
 from postedit_ensemble.search.kernels import Quantized, Sums
+from postedit_ensemble.search.products import Product
 from postedit_ensemble.search.simd import LANES
 
 POSITIONS = 512  # the most pieces on either side
@@ -81,20 +78,6 @@ class Reading:
 
     def view(self, positions: Ints) -> View:
         return np.stack([self.rows, self.counts, POSITIONS - positions]), self.tables
-
-
-class Product:
-    """One linear layer's graph. The kernel that reads its integer sums applies the scales, at no cost."""
-
-    def __init__(self, path: Path, columns: Floats) -> None:
-        self._columns = columns
-        self._sums: Callable[[Bytes], NDArray[np.int32]] = Session(path)
-        if avx2.IS_FASTEST:
-            weights = np.asarray(np.memmap(weights_file(path), np.int8, "r")).reshape(-1, columns.shape[1])
-            self._sums = partial(avx2.product, avx2.pack(weights))
-
-    def __call__(self, x: Quantized) -> Sums:
-        return self._sums(x[0]), x[1], self._columns
 
 
 class Layers:

@@ -8,7 +8,7 @@ import onnx
 from numpy.typing import ArrayLike, DTypeLike
 from onnx import helper, numpy_helper
 
-from postedit_ensemble.runtime import weights_file
+from postedit_ensemble.search.products import weights_file
 
 
 class Graph:
