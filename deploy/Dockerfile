@@ -20,12 +20,8 @@ FROM base
 COPY --from=build /opt/postedit /opt/postedit
 COPY --from=build /models /models
 RUN install -d -o 10001 -g 10001 /data
-# hadolint ignore=DL3064
 ENV HOME=/tmp \
     NUMBA_CACHE_DIR=/tmp/numba \
-    OPENBLAS_NUM_THREADS=1 \
-    TOKENIZERS_PARALLELISM=false \
-    GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=33554432:glibc.malloc.arena_max=1 \
     POSTEDIT_STORE=/data
 USER 10001:10001
 EXPOSE 8000 8001 8002 8080

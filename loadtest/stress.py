@@ -17,6 +17,8 @@ _ROUND = sum(calls.COMPANY.values())
 _FLAT = 0.03  # the growth of memory that still counts as none
 _RECOVERY, _RESTORED = 5, 30  # seconds
 
+type Mix = Mapping[calls.Call, int]
+
 
 @dataclass(frozen=True)
 class Capacity:
@@ -34,11 +36,11 @@ async def capacity(urls: Sequence[str], rounds: int) -> Capacity:
     return Capacity(len(samples) / traffic.span(samples), sum(s.words for s in samples) / traffic.span(samples))
 
 
-async def soak(served: Served, peak: Capacity, scale: float) -> list[Finding]:
+async def soak(served: Served, peak: Capacity, scale: float, mix: Mix = calls.COMPANY) -> list[Finding]:
     """For half an hour, or as much longer as a small machine needs for 10,000 requests."""
     memory, rate = [], 0.8 * peak.requests
     seconds = scale * max(1800, 10_300 / rate)
-    async with traffic.arriving(served.urls, rate) as samples:
+    async with traffic.arriving(served.urls, rate, mix) as samples:
         for _ in range(30):
             await asyncio.sleep(seconds / 30)
             memory.append(await asyncio.to_thread(served.memory) / 10**6)
@@ -89,11 +91,11 @@ async def overload(urls: Sequence[str], peak: Capacity, seconds: float) -> list[
     ]
 
 
-async def kills(served: Served, rate: float, count: int) -> list[Finding]:
+async def kills(served: Served, rate: float, count: int, mix: Mix = calls.COMPANY) -> list[Finding]:
     """Triton first, and then each step's process in turn. Callers do not try again, so a hung request would show."""
     names = sorted(served.processes(), key=lambda name: (name != "tritonserver", name.endswith("process"), name))
     victims, times = list(itertools.islice(itertools.cycle(names), count)), list[float]()
-    async with traffic.arriving(served.urls, rate, retries=0) as samples:
+    async with traffic.arriving(served.urls, rate, mix, retries=0) as samples:
         for name in victims:
             await asyncio.sleep(1)
             served.processes()[name].kill()
@@ -117,7 +119,7 @@ async def kills(served: Served, rate: float, count: int) -> list[Finding]:
 
 
 async def failover(
-    urls: Sequence[str], victim: Served, rate: float, seconds: float, mix: Mapping[calls.Call, int] = calls.COMPANY
+    urls: Sequence[str], victim: Served, rate: float, seconds: float, mix: Mix = calls.COMPANY
 ) -> list[Finding]:
     """`urls` are those of a proxy. The clients have the SDK's own settings."""
     async with traffic.arriving(urls, rate, mix) as samples:

@@ -6,7 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from loadtest import served
+from loadtest import calls, served
 
 TEMPLATE = Path(__file__).parents[1] / "model_repository"
 _MODEL = """\
@@ -80,3 +80,11 @@ def command(models):
 
 def serve(models, *options, **environment):
     return served.serve(*options, postedit=command(models), environment=os.environ | environment)
+
+
+async def capitals(client, chance):
+    """A call for the load tests. Some are too large for the proxy to send again."""
+    text = f"text {chance.random()} " * chance.choice([1, 1, 1, 1000])
+    if (await client.translate(text, context=False, post_edit=False, estimate=False)).text != text.upper():
+        raise calls.WrongAnswer
+    return 1

@@ -30,9 +30,9 @@ _NESTED, _BULK = "nested", "bulk"  # parameters of a call that a step makes for 
 # Costs are milliseconds of one core, as measured with AVX2. They are rough, since they only size the queues.
 _LONGEST_SHORT = 1500
 _A_CALL = {"suggest": 250, "refine": 100}
-_A_BYTE = {"estimate": 0.6, "align": 0.3, "suggest": 0.05, "refine": 0.6, "post_edit": 1.0}
-_A_BYTE_REPAIRED = 3.0
-_A_BYTE_SEARCHED, _A_BYTE_WITH = 0.4, {"context": 0.2, "post_edit": 0.8, "estimate": 1.1}
+_A_BYTE = {"estimate": 0.35, "align": 0.35, "suggest": 0.05, "refine": 0.6, "post_edit": 0.4}
+_A_BYTE_REPAIRED = 2.5
+_A_BYTE_SEARCHED, _A_BYTE_WITH = 0.7, {"context": 0.15, "post_edit": 0.2, "estimate": 0.7}
 _ANY_CALL, _AN_ITEM = 10, 0.2
 
 _BUCKETS = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 180, math.inf)

@@ -14,6 +14,15 @@ import threading
 from postedit_ensemble import workspace
 from postedit_ensemble.board import PATH_VARIABLE, Board
 
+# Huge pages spare the weights their TLB misses, the thresholds spare each step its page faults, and with one arena
+# no thread keeps freed memory to itself.
+_MALLOC = {"hugetlb": 1, "mmap_threshold": 32 << 20, "trim_threshold": 32 << 20, "arena_max": 1}
+TUNING = {  # of Triton's environment. The steps share the cores out themselves
+    "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items()),
+    "OPENBLAS_NUM_THREADS": "1",
+    "TOKENIZERS_PARALLELISM": "false",
+}
+
 
 def restrictions() -> list[str]:
     """The options that lock Triton's admin APIs, which can be made to run code, with a key that nobody is told."""
@@ -27,7 +36,7 @@ def main(command: list[str]) -> int | str:
         signal.signal(number, lambda *_: stopping.set())
     workspace.sweep()  # a pod's shared memory outlives its container
     with workspace.claimed() as folder:
-        board, environment = Board(folder / "board"), os.environ | {PATH_VARIABLE: str(folder / "board")}
+        board, environment = Board(folder / "board"), os.environ | TUNING | {PATH_VARIABLE: str(folder / "board")}
         command = [*command, *restrictions(), workspace.option(folder)]
         triton = subprocess.Popen(command, env=environment, start_new_session=True)
         while not stopping.wait(0.1) and triton.poll() is None:

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 import standin
-from loadtest import calls, proxy, stress
+from loadtest import proxy, stress
 from loadtest.served import request
 from postedit import Client, Unauthorized, Unavailable
 from postedit_workbench import server, session
@@ -22,14 +22,6 @@ def models(tmp_path_factory):
     return standin.repository(tmp_path_factory.mktemp("models"))
 
 
-async def capitals(client, chance):
-    """Some are too large for the proxy to send again."""
-    text = f"text {chance.random()} " * chance.choice([1, 1, 1, 1000])
-    if (await client.translate(text, context=False, post_edit=False, estimate=False)).text != text.upper():
-        raise calls.WrongAnswer
-    return 1
-
-
 @pytest.mark.skipif(not proxy.HAPROXY, reason="haproxy is not installed")
 def test_no_call_fails_when_one_of_two_replicas_is_killed_and_tls_reaches_the_workbench(models, monkeypatch):
     with (
@@ -37,7 +29,7 @@ def test_no_call_fails_when_one_of_two_replicas_is_killed_and_tls_reaches_the_wo
         standin.serve(models) as two,
         proxy.balancing(one, two) as balanced,
     ):
-        caught, outcomes = asyncio.run(stress.failover(balanced.urls, two, 30, 1.5, {capitals: 1}))
+        caught, outcomes = asyncio.run(stress.failover(balanced.urls, two, 30, 1.5, {standin.capitals: 1}))
         assert int(caught.measured) > 0
         assert outcomes.holds, outcomes.measured
         assert request(int(balanced.urls[1].rpartition(":")[2]), "/v2/repository/index", b"{}")[0] == 403

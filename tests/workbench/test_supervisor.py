@@ -1,5 +1,6 @@
 """`postedit serve` under overload and faults, with tiny models on the real Triton."""
 
+import asyncio
 import contextlib
 import fcntl
 import os
@@ -15,6 +16,7 @@ from unittest.mock import Mock
 import pytest
 
 import standin
+from loadtest import limits, stress
 from loadtest.served import request
 from postedit import Client, Overloaded, Timeout, Unavailable
 from postedit_ensemble import workspace
@@ -143,6 +145,20 @@ def test_a_dead_process_fails_its_requests_and_is_replaced(served, impatient, tm
     assert message in served.said
     assert served.log == log and Path(f"{log}.1").stat().st_ino == file
     assert not left()
+
+
+def test_a_short_soak_and_a_kill_under_load_give_no_wrong_answer_and_no_hung_request(served):
+    mix = {standin.capitals: 1}
+    soak = asyncio.run(stress.soak(served, stress.Capacity(25, 0), 0.001, mix))
+    kills = asyncio.run(stress.kills(served, 20, 1, mix))
+    assert [found.holds for found in soak + kills if found.what == "calls"] == [True, True]
+
+
+@pytest.mark.parametrize("limit", limits.FILE_LIMITS[2:], ids=lambda limit: limit.name)  # the others take gigabytes
+def test_a_file_at_a_limit_is_taken_and_one_past_it_is_refused_by_name(served, limit):
+    assert limits.tried(limit, limit.size, served.workbench)[0] == 201
+    status, answer, _ = limits.tried(limit, limit.size + 1, served.workbench)
+    assert (status, b"limit" in answer) == (400, True)
 
 
 def impatient_answer(client):

@@ -26,9 +26,6 @@ _STALL_SECONDS, _IDLE_SHARE = 10, 0.05  # Triton and its stubs use less of a cor
 _POLLING = ["--model-control-mode=poll", "--repository-poll-secs=1"]
 # Triton ends when its parent does (prctl's 1 is PR_SET_PDEATHSIG). A preexec_fn is unsafe beside gRPC's threads.
 _DIES_WITH_PARENT = "import ctypes, os, sys; ctypes.CDLL(None).prctl(1, 15); os.execv(sys.argv[1], sys.argv[1:])"
-# Huge pages spare the weights their TLB misses, the thresholds spare each step its page faults, and with one arena
-# no thread keeps freed memory to itself.
-_MALLOC = {"hugetlb": 1, "mmap_threshold": 32 << 20, "trim_threshold": 32 << 20, "arena_max": 1}
 
 
 @dataclass(frozen=True)
@@ -195,19 +192,19 @@ def _command(models: Path, ports: Ports, folder: Path) -> list[str]:
 
 
 def _environment() -> dict[str, str]:
+    from postedit_ensemble.replica import TUNING
+
     libraries = [
         _triton_folder().parents[1] / "nvidia_pytriton.libs",
         Path(preflight.libpython() or "").parent,
         *filter(None, [os.environ.get("LD_LIBRARY_PATH")]),  # where a container has the GPU's driver
     ]
-    return os.environ | {
+    paths = {
         # The stub ignores PYTHONPATH, and finds its environment through PATH.
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]),
         "LD_LIBRARY_PATH": os.pathsep.join(map(str, libraries)),
-        "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items()),
-        "OPENBLAS_NUM_THREADS": "1",
-        "TOKENIZERS_PARALLELISM": "false",
     }
+    return os.environ | TUNING | paths
 
 
 def _wait_until_ready(server: Server) -> None:

@@ -13,12 +13,15 @@ from postedit_workbench.documents import limits, xml_files
 from postedit_workbench.documents.xml_files import Element
 
 _TYPES = "[Content_Types].xml"
+_ENTRIES = 4  # a field of the record that ends an archive
 _ENCRYPTED = 1  # a flag of a ZIP entry
 
 
 def check(data: bytes) -> None:
     """Of every part, so that a damaged picture is found before the work, and not after it."""
     try:
+        if end := zipfile._EndRecData(io.BytesIO(data)):  # type: ignore[attr-defined]
+            limits.check(end[_ENTRIES], limits.MAX_PARTS, "parts")  # before they are listed, which takes seconds
         archive = zipfile.ZipFile(io.BytesIO(data))
         parts = archive.infolist()
         limits.check(len(parts), limits.MAX_PARTS, "parts")
