@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from safetensors.numpy import load_file
 from transformers import XLMRobertaForMaskedLM
-from transformers.utils import logging
 
 from loadtest.bench.layouts import Layout
 from loadtest.bench.workloads import Item
@@ -29,9 +28,6 @@ from postedit_export.train import reference
 from postedit_export.translators import adapter_file
 
 type Ids = list[int]
-
-logging.set_verbosity_error()
-logging.disable_progress_bar()
 
 
 def estimate(layout: Layout, items: Sequence[Item]) -> list[float]:

@@ -75,7 +75,7 @@ def translation(model: Served, held: list[Lesson], shipped_links: Links) -> Mark
     rng, (general, references) = random.Random(0), zip(*exercises.general(), strict=True)
     sources = [*general, *(lesson.source for lesson in held[:_OWN_SENTENCES])]
     addressed = [own for form in ("formal", "informal") for own in exercises.with_formality(sources, form)]
-    terms, marked = exercises.with_terms(sources, rng), exercises.with_markers(sources[::2], rng)
+    terms, marked = exercises.with_terms(sources, rng, hidden=True), exercises.with_markers(sources[::2], rng)
     links = model.links(exercises.general())
     marks = {
         HELD_OUT: ter(model.texts([lesson.source for lesson in held]), [lesson.target for lesson in held]),

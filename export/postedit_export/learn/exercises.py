@@ -40,9 +40,13 @@ def with_formality(sources: Sequence[str], formality: str) -> list[Exercise]:
     return [Exercise(source, formality) for source in sources if _READER.search(source)]
 
 
-def with_terms(sources: Sequence[str], rng: random.Random) -> list[Exercise]:
+def with_terms(sources: Sequence[str], rng: random.Random, hidden: bool = False) -> list[Exercise]:
+    """With the source's word `hidden`, as when the server asks a second time."""
     asked = [(source, noun, rng.choice(_TERMS)) for source, noun in _nouns(sources, rng)]
-    return [Exercise(_replaced(source, noun, prompts.term(noun[0], term)), term=term) for source, noun, term in asked]
+    return [
+        Exercise(_replaced(source, noun, prompts.term(term if hidden else noun[0], term)), term=term)
+        for source, noun, term in asked
+    ]
 
 
 def with_markers(sources: Sequence[str], rng: random.Random) -> list[Exercise]:

@@ -21,8 +21,8 @@ from postedit_export.train.heads import padding, stacked
 from postedit_export.translators import adapter_file
 
 SEED, RANK, RATE, BATCH_PIECES = 1, 16, 2e-3, 280
-MOST_EPOCHS, ENOUGH = 2, 6000  # a large memory needs fewer epochs to give so many examples
-REHEARSED, REHEARSAL_WEIGHT = 0.25, 2  # exercises for each lesson, and what a piece of one counts for
+MOST_EPOCHS, ENOUGH = 4, 6000  # a large memory needs fewer epochs to give so many examples
+REHEARSED, REHEARSAL_WEIGHT = 0.3, 2  # exercises for each lesson, and what a piece of one counts for
 _EACH_SKILL = 30  # exercises in general text, and as many in the user's
 _FROZEN = 1 / 4  # of the layers, from the bottom
 

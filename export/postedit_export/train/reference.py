@@ -6,6 +6,7 @@ from pathlib import Path
 
 import torch
 from transformers import T5ForConditionalGeneration, XLMRobertaForMaskedLM, XLMRobertaModel
+from transformers.utils import logging
 
 from postedit_ensemble.mt.translator import longest_target
 from postedit_ensemble.runtime import cores
@@ -22,6 +23,9 @@ from postedit_export.train.suggest import PACE, Suggester
 from postedit_export.weights import Weights
 
 _BATCH = 64
+
+logging.set_verbosity_error()  # or each load lists the weights that it leaves out
+logging.disable_progress_bar()
 
 
 def translator(base: Path, adapter: Path | None) -> T5ForConditionalGeneration:
