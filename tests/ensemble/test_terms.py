@@ -17,6 +17,8 @@ def has(term, target, language="de"):
         ("Arzt", ["die Ärztinnen"], ["Arznei"]),
         ("Rat", ["die Räte"], ["die Ratte", "privat"]),
         ("Tat", ["die Taten", "der Tatort"], ["Tatsächlich"]),
+        ("Partner", ["des Partners"], ["die Partnerschaft"]),
+        ("Projekt", ["die Projektverantwortliche"], ["Produkt"]),
         ("Beispiel", ["ein Beispielsatz"], ["Beispielsweise"]),
         ("Übersee", ["der Überseehafen"], ["Übersehen"]),
         ("Schule", ["das Schulbuch"], ["die Schulung"]),

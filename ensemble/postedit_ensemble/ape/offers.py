@@ -33,6 +33,7 @@ def is_gain(draft: Segment, offer: Offer, edited: Segment) -> bool:
     """By the estimates before and after it.
 
     QE doubts a field's own terms, and our everyday words for them only a little less. So it must trust the new words.
+    A hyphen brings none.
     """
     end = offer.start + len(offer.text)
     errors = [word.error for word in edited.words if offer.start <= word.start and word.end <= end]

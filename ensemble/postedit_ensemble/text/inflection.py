@@ -45,7 +45,7 @@ _MUTATED = {"a": "ä", "o": "ö", "u": "ü"}
 _DENSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]")
 _BEGINS, _ENDS = r"(?<![\pL\pN])", r"(?![\pL\pN])"
 # German writes a compound as one word, which has a capital. A mere suffix makes another word: Tat, tatsächlich.
-_SUFFIX = rf"(?:\p{{Ll}}*lich{_ADJECTIVE}|e?[nrs]?(?:weise|ung|heit|keit|schaft)(?:en)?)\b"
+_SUFFIX = rf"(?:\p{{Ll}}{{0,4}}lich{_ADJECTIVE}|e?[nrs]?(?:weise|ung|heit|keit|s?chaft)(?:en)?)\b"
 _IN_COMPOUND, _GOES_ON = r"(?<=\b\p{Lu}\pL{2,30})", rf"(?<=\b\p{{Lu}}\pL{{2,60}})(?=\p{{Ll}}{{3}})(?!{_SUFFIX})"
 
 
