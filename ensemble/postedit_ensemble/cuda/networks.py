@@ -21,7 +21,8 @@ class _HalfLayers(Layers):
         super().__init__(folder)
         self._graphs = folder / GRAPHS
         self._encoders = {path.stem: OnePass(path) for path in self._graphs.glob("*encoder.onnx")}
-        self._output = Session(self._graphs / "output.onnx")
+        if len(self.shortlist):
+            self._output = Session(self._graphs / "output.onnx")
 
     def _cells(self, layers: int, count: int) -> Any:
         return Cache(layers, (count, 2 * self.shape.heads * LANES))

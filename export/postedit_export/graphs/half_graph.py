@@ -118,20 +118,18 @@ class HalfGraph(Graph):
         self.write(path)
         path.with_suffix(PROFILE_SUFFIX).write_bytes(msgspec.json.encode(profile(self.inputs)))
 
-    def _attend(self, name: str, queries: str, memory: str, bias: str | None) -> None:
+    def _attend(self, name: str, queries: str, memory: str, bias: str) -> None:
         def by_head(value: str, *order: int) -> str:
             return self("Transpose", self("Reshape", value, [0, 0, self._shape.heads, LANES]), perm=order)
 
         keys, values = self.split(memory, [self._shape.heads * LANES] * 2)
         scores = self("MatMul", by_head(queries, 0, 2, 1, 3), by_head(keys, 0, 2, 3, 1))
-        weights = self("Softmax", self("Add", scores, bias) if bias else scores, axis=-1)
+        weights = self("Softmax", self("Add", scores, bias), axis=-1)
         mixed = self("Transpose", self("MatMul", weights, by_head(values, 0, 2, 1, 3)), perm=[0, 2, 1, 3])
         self._add(self("Reshape", mixed, [0, 0, self._shape.heads * LANES]), f"{name}_out")
 
-    def _bias(self, name: str, attention: str) -> str | None:
+    def _bias(self, name: str, attention: str) -> str:
         """[texts, heads or 1, pieces, keys], worked out once for all the layers that share it."""
-        if attention not in self._distances:
-            return None
         name = name if name in self._tables else attention
         if name not in self._biases:
             table = self._tables.get(name, np.zeros((1, DISTANCES)))

@@ -38,13 +38,13 @@ class HalfWriter(NetworkWriter):
             self._decoder(readers, width).write(folder / "decoder.onnx")
             for reader in readers:
                 self._memory(reader, width).write(folder / f"{reader}_memory.onnx")
-        else:
+        elif "hint" in self.tables:  # only suggestion reads over a cache
             self._cached_encoder(width).write(folder / "cached.onnx")
 
-    def graph(self) -> HalfGraph:
+    def _graph(self) -> HalfGraph:
         return HalfGraph(self._shape, self._products, self.tables)
 
-    def encode(self, graph: HalfGraph, side: str, embedded: str) -> list[str]:
+    def _encode(self, graph: HalfGraph, side: str, embedded: str) -> list[str]:
         """Adds an encoder's layers, and gives the states after each."""
         graph.begin(side, embedded)
         states = []
@@ -58,9 +58,9 @@ class HalfWriter(NetworkWriter):
         return table.astype(np.float16), np.ones(len(table), np.float32)
 
     def _encoder(self, side: str, width: int) -> HalfGraph:
-        graph, axes = self.graph(), _texts(width)
+        graph, axes = self._graph(), _texts(width)
         graph.hide_padding()
-        states = self.encode(graph, side, graph.input("embedded", np.float32, axes))
+        states = self._encode(graph, side, graph.input("embedded", np.float32, axes))
         found = states[-1]
         if not self._shape.decoder_layers:  # XLM-R's readers choose a layer: the same for all texts of a call
             layer = graph("Gather", graph.input("last_layer", np.int32, ["texts"]), np.int64(0))
@@ -69,14 +69,14 @@ class HalfWriter(NetworkWriter):
         return graph
 
     def _cached_encoder(self, width: int) -> HalfGraph:
-        graph, axes = self.graph(), _texts(width)
+        graph, axes = self._graph(), _texts(width)
         graph.use_cache(self._shape.encoder_layers, axes[:2], ["self"])
-        self.encode(graph, "encoder", graph.input("embedded", np.float32, axes))
+        self._encode(graph, "encoder", graph.input("embedded", np.float32, axes))
         graph.output(graph.single(graph.x), "states", np.float32, axes)
         return graph
 
     def _memory(self, reader: str, width: int) -> HalfGraph:
-        graph = self.graph()
+        graph = self._graph()
         graph.use_cache(self._shape.decoder_layers, ["rows"], [])
         states = graph.half(graph.input("states", np.float32, ["rows", width]))
         for layer in range(self._shape.decoder_layers):
@@ -84,7 +84,7 @@ class HalfWriter(NetworkWriter):
         return graph
 
     def _decoder(self, readers: list[str], width: int) -> HalfGraph:
-        graph, axes, asking = self.graph(), _texts(width), []
+        graph, axes, asking = self._graph(), _texts(width), []
         graph.use_cache(self._shape.decoder_layers, axes[:2], ["self", *readers])
         graph.begin("decoder", graph.input("embedded", np.float32, axes))
         for layer in range(self._shape.decoder_layers):
@@ -99,7 +99,7 @@ class HalfWriter(NetworkWriter):
 
     def _output(self, width: int) -> HalfGraph:
         """In fp32, since fp16 would round close logits to a tie."""
-        graph, tables = self.graph(), self.tables
+        graph, tables = self._graph(), self.tables
         x = graph.input("states", np.float32, ["rows", width])
         if "head.norm" in tables:
             units = graph("Gemm", x, tables["lm_head.dense.weight"], tables["lm_head.dense.bias"], transB=1)
