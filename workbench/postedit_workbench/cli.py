@@ -10,6 +10,7 @@ from postedit_workbench import marks, session
 from postedit_workbench.commands import evaluate, learn, memory, review, serve, train, translate
 
 FAILED, BAD_INPUT, NO_SERVER = 1, 2, 3
+_EXTRAS = {"torch": "train", "simplemma": "train", "eflomal": "align"}
 
 app = typer.Typer(
     help="Turns machine translation into finished translation.",
@@ -44,7 +45,7 @@ def main() -> None:
             BAD_INPUT if error.filename else FAILED,
         )
     except ModuleNotFoundError as error:
-        extra = "train" if sys.argv[1] in ("train", "learn") or error.name == "torch" else "server"
+        extra = _EXTRAS.get(error.name or "", "train" if sys.argv[1] in ("train", "learn") else "server")
         _fail(f"{error.name} is not installed; this command needs postedit[{extra}]", FAILED)
 
 

@@ -35,7 +35,8 @@ _TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,8})*")
 # What a spreadsheet would take for a formula, a number, a date or a truth value.
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}"
 _NOT_TEXT = re.compile(
-    rf"'*(?:[=+\-@#＝＋－＠].*|(?=.*\d)[\W\d]*+(?:(?:{_MONTH}|[ap]m|e)[\W\d]*+)?|true|false|wahr|falsch)", re.IGNORECASE
+    rf"'*+(?:[=+\-@#＝＋－＠].*|(?=.*\d)[\W\d]*+(?:(?:{_MONTH}|[ap]m|e)[\W\d]*+)?|true|false|wahr|falsch)",
+    re.IGNORECASE,
 )
 
 type _Row = tuple[int, list[str]]  # with its line

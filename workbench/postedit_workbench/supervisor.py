@@ -13,7 +13,7 @@ from postedit_ensemble import staging
 from postedit_ensemble.board import Board
 from postedit_workbench import learned, server, session
 
-_LOOK_SECONDS, _RETRY_SECONDS, _RELOAD_SECONDS = 0.1, 2, 600
+_LOOK_SECONDS, _RETRY_SECONDS, _REBUILD_SECONDS, _RELOAD_SECONDS = 0.1, 2, 60, 600
 
 
 class Supervisor:
@@ -51,11 +51,12 @@ class Supervisor:
                 time.sleep(1)
                 try:
                     if (installed := learned.current()) != known:
-                        known, complaint = installed, ""
                         self._wanted = build(installed)
+                        known, complaint = installed, ""
                 except (Error, OSError) as error:
                     if complaint != (complaint := f"postedit: the models stay as they are, since {error}"):
                         session.warn(complaint, "red")
+                    time.sleep(_REBUILD_SECONDS)
 
         threading.Thread(target=look, name="learned", daemon=True).start()
 

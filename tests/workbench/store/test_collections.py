@@ -212,3 +212,24 @@ def test_a_store_from_before_memories_opens_with_its_work_which_a_memory_then_ta
         assert (document.formality, document.memory, data, segment.version) == ("formal", None, b"Stop.", 2)
         store.attach("a", memory := store.memories.create("Acme", "en", "de").id, None)
         assert Job(store, "Stop.", memory=memory)[0].target == "Halt."
+
+
+def test_a_download_that_waits_keeps_no_deleted_text_on_the_disk(store, memory, tmp_path):
+    store.memories.add(memory, [Entry(f"Stop {n}.", f"Halt {n}.") for n in range(1500)])
+    job, download = Job(store, "Zwiebelfisch."), store.memories.entries(memory)
+    next(download)
+    store.delete(job.key)
+    assert not [path for path in tmp_path.iterdir() if b"Zwiebelfisch" in path.read_bytes()]
+    assert len(list(download)) == 1499
+
+
+def test_a_date_in_the_future_does_not_outrank_a_correction(store, memory):
+    content = file(tu("Stop.", "Stopp.", 'changedate="29990101T000000Z"'))
+    store.memories.load(memory, tmx.Tmx(io.BytesIO(content.encode())))
+    Job(store, "Stop.", memory=memory).save(0, "Halt.", confirmed=True)
+    assert store.memories.exact(memory, "Stop.") == "Halt."
+
+
+def test_the_newest_correction_of_an_old_segment_comes_last_to_be_learned(store, memory, tmp_path):
+    store.memories.add(memory, [Entry("Stop.", "Stopp.", 1), Entry("Go.", "Los.", 2), Entry("Stop.", "Halt.", 3)])
+    assert [pair.target for pair in pairs.from_memory("Acme", tmp_path)] == ["Los.", "Halt."]

@@ -12,7 +12,7 @@ from postedit_ensemble.admission import ticket_for
 from postedit_workbench import server
 from postedit_workbench.documents import Unit
 from postedit_workbench.store import Store
-from postedit_workbench.web import app
+from postedit_workbench.web import app, turns
 from postedit_workbench.web.guard import Access
 from postedit_workbench.web.libretranslate import service
 from tests.client.scripting import ANSWER, FULL, scripted_server
@@ -52,6 +52,12 @@ def test_the_workbenchs_api_refuses_at_once_and_says_when_to_come_back(busy):
     with Client(str(http.base_url), retries=0) as client, pytest.raises(Overloaded):
         client.translate("Stop.")
     assert answers == [ANSWER]
+
+
+def test_an_upload_is_refused_while_too_many_wait(busy, monkeypatch):
+    monkeypatch.setattr(turns, "WAITING", -turns.AT_ONCE)
+    answer = busy[0].post("/api/documents", files={"file": ("a.txt", b"Stop.")})
+    assert (answer.status_code, answer.headers["Retry-After"]) == (503, "2")
 
 
 def test_libretranslates_api_waits_and_never_sends_weblate_away(busy, monkeypatch):

@@ -40,13 +40,21 @@ def from_documents(folder: Path | None = None, source_lang: str = "en", target_l
     found = (
         Pair(_line(s.source), _line(s.target), _line(s.draft if "mt" in s.models else "") or None) for s in segments
     )
-    return list(dict.fromkeys(found))
+    return _latest(found)
 
 
 def _pairs(entries: Iterable[Entry]) -> list[Pair]:
-    """Of a source's translations, only the newest."""
     dated = sorted(((e.changed or 0, Pair(_line(e.source), _line(e.target))) for e in entries), key=lambda d: d[0])
-    return list({pair.source: pair for _, pair in dated}.values())
+    return _latest(pair for _, pair in dated)
+
+
+def _latest(pairs: Iterable[Pair]) -> list[Pair]:
+    """Of a source's translations, only the last, and in its own place: `learn` may take just the end of the list."""
+    found: dict[str, Pair] = {}
+    for pair in pairs:
+        found.pop(pair.source, None)
+        found[pair.source] = pair
+    return list(found.values())
 
 
 def _line(text: str) -> str:

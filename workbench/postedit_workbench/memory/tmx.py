@@ -163,10 +163,12 @@ def _joined(pieces: list[_Piece]) -> str:
 
 
 def _changed(*elements: Element) -> float | None:
+    """A date in the future is none, or it would outrank every correction until then."""
     for date in filter(None, (element.get(at) for at in ("changedate", "creationdate") for element in elements)):
         with contextlib.suppress(ValueError):
             moment = datetime.fromisoformat(date)
-            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+            if (moment := moment.replace(tzinfo=moment.tzinfo or UTC)) <= datetime.now(UTC):
+                return moment.timestamp()
     return None
 
 

@@ -94,8 +94,12 @@ class Memories(Shelf):
             database.execute("DELETE FROM entries WHERE memory = ? AND id = ?", (memory, id))
 
     def entries(self, memory: int) -> Iterator[Entry]:
-        query = "SELECT source, target, changed, original FROM entries WHERE memory = ? ORDER BY id"
-        return (Entry(*row) for row in self._database.scan(query, memory))
+        """A page at a time: a read that waited for a slow download would keep deleted text in the log."""
+        query = "SELECT id, source, target, changed, original FROM entries WHERE +memory = ? AND id > ? ORDER BY id"
+        last = 0
+        while rows := list(self._database.scan(f"{query} LIMIT {_BATCH}", memory, last)):
+            yield from (Entry(*row[1:]) for row in rows)
+            last = rows[-1]["id"]
 
     def exact(self, memory: int | None, source: str) -> str | None:
         """A target for that source."""

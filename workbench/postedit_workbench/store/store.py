@@ -372,7 +372,9 @@ class Store:
     def _matched(self, document: Document, segment: Segment) -> Segment:
         """With the exact match of the document's memory, and with nothing of another's."""
         if segment.origin is Origin.MEMORY:
-            draft = "" if segment.draft == segment.target and checks.whole(segment.source) else segment.draft
+            draft = segment.draft
+            if draft == segment.target:  # the memory's too. With half a pair of tags, it cannot be translated alone
+                draft = "" if checks.whole(segment.source) else segment.source
             origin = Origin.MACHINE if draft else Origin.PENDING
             segment = _rewritten(document, replace(segment, draft=draft), draft, origin)
         fits = recall.can_replace(segment.source, segment.target or segment.source)

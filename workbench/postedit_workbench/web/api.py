@@ -19,6 +19,7 @@ from postedit_workbench import documents
 from postedit_workbench.store import Conflict, Edit, Outcome, Store, checks, cutting
 from postedit_workbench.store.memories import Match
 from postedit_workbench.store.records import Analysis, Changes, Detail, Document, Problem, Progress
+from postedit_workbench.web.turns import Turns
 from postedit_workbench.web.worker import Worker, is_passing, options
 
 MATCHES = 3
@@ -34,6 +35,7 @@ class Workbench:
     client: AsyncClient
     worker: Worker
     pairs: list[str]
+    uploads: Turns
 
 
 async def _workbench(request: Request) -> Workbench:
@@ -167,18 +169,19 @@ async def add_document(
     An XLIFF's own languages come before those given here. `source_lang` comes before an HTML page's own, and with
     neither it is English. `memory` and `glossary` are ids of collections.
     """
-    name, data = file_name(file), await file.read()
-    if len(name) > MAX_NAME:
-        raise InvalidInput(f"the file's name has {len(name):,} characters; the limit is {MAX_NAME}")
-    content = await asyncio.to_thread(documents.read, name, data, source_lang)
-    languages = content.source_lang or source_lang or "en", content.target_lang or target_lang
-    try:
-        await bench.client.translate("", formality=formality, **options(*languages) | {"timeout": _PROBE})
-    except Error as error:
-        if not is_passing(error):
-            raise InvalidInput(f"{name}: {error}") from None
-    create = partial(bench.store.create, name, data, content.units, *languages, formality, memory, glossary)
-    document = await asyncio.to_thread(create)
+    async with bench.uploads.turn():
+        name, data = file_name(file), await file.read()
+        if len(name) > MAX_NAME:
+            raise InvalidInput(f"the file's name has {len(name):,} characters; the limit is {MAX_NAME}")
+        content = await asyncio.to_thread(documents.read, name, data, source_lang)
+        languages = content.source_lang or source_lang or "en", content.target_lang or target_lang
+        try:
+            await bench.client.translate("", formality=formality, **options(*languages) | {"timeout": _PROBE})
+        except Error as error:
+            if not is_passing(error):
+                raise InvalidInput(f"{name}: {error}") from None
+        create = partial(bench.store.create, name, data, content.units, *languages, formality, memory, glossary)
+        document = await asyncio.to_thread(create)
     bench.worker.wake()
     return document
 

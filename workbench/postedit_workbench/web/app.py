@@ -24,6 +24,7 @@ from postedit_workbench.web.guard import COOKIE, SIGNED_IN, Access, Guard
 from postedit_workbench.web.libretranslate import routes as libretranslate
 from postedit_workbench.web.libretranslate.service import Service
 from postedit_workbench.web.pages import page
+from postedit_workbench.web.turns import Turns
 from postedit_workbench.web.worker import Worker
 
 _STATIC = Path(__file__).with_name("static")
@@ -49,7 +50,7 @@ def application(store: Store, triton_url: str, pairs: list[str], access: Access)
             worker = Worker(store, patient)
             work = asyncio.create_task(worker.run())
             yield {
-                "workbench": api.Workbench(store, prompt, worker, pairs),
+                "workbench": api.Workbench(store, prompt, worker, pairs, Turns()),
                 "triton": triton,
                 "libretranslate": service,
                 "has_key": bool(access.key),

@@ -5,7 +5,7 @@ import sys
 from pathlib import PurePath
 from typing import Any
 
-from postedit import AsyncClient, Client, InvalidInput, Overloaded, Timeout, Translation, batching, wire
+from postedit import AsyncClient, Client, InvalidInput, Timeout, Translation, batching, wire
 from postedit.async_client import CallOptions
 from postedit_workbench import documents
 from postedit_workbench.documents import tagged, translation
@@ -16,10 +16,10 @@ from postedit_workbench.web.libretranslate import detection
 from postedit_workbench.web.libretranslate.alternatives import alternatives
 from postedit_workbench.web.libretranslate.downloads import Downloads, File
 from postedit_workbench.web.libretranslate.fields import AUTO, FileJob, TextJob
+from postedit_workbench.web.turns import Turns
 
 WAIT, SLOWEST = 18, 100  # seconds, just under Weblate's 20; and a second more for so many characters
 _SHORT, _SMALL_LIST = 1000, 6000  # bytes: of a request for the lane `short`, and of a list that is cut into those
-_FILES_AT_ONCE, _FILES_WAITING = 2, 50
 _UNTIL_THE_DEADLINE = sys.maxsize  # retries
 
 
@@ -28,7 +28,7 @@ class Service:
         self.pairs = [(source, target) for source, _, target in (pair.partition("-") for pair in pairs)]
         self.downloads = Downloads()
         self._url, self._client = triton_url, AsyncClient(triton_url, retries=_UNTIL_THE_DEADLINE)
-        self._turn, self._files = asyncio.Semaphore(_FILES_AT_ONCE), 0
+        self._files = Turns()
 
     async def aclose(self) -> None:
         await self._client.close()
@@ -61,16 +61,10 @@ class Service:
         return answer | {"translatedText": [result.text for result in results]}
 
     async def translate_file(self, job: FileJob) -> File:
-        if self._files >= _FILES_AT_ONCE + _FILES_WAITING:
-            raise Overloaded(f"{wire.OVERLOADED}{_FILES_WAITING} files are waiting")
-        self._files += 1
-        try:
-            async with self._turn:
-                # Closing a client of its own is what stops the thread, if the caller has gone.
-                with Client(self._url, retries=_UNTIL_THE_DEADLINE) as client:
-                    return await asyncio.to_thread(self._translated, client, job)
-        finally:
-            self._files -= 1
+        async with self._files.turn():
+            # Closing a client of its own is what stops the thread, if the caller has gone.
+            with Client(self._url, retries=_UNTIL_THE_DEADLINE) as client:
+                return await asyncio.to_thread(self._translated, client, job)
 
     def _translated(self, client: Client, job: FileJob) -> File:
         path = PurePath(file_name(job.file))
