@@ -23,6 +23,7 @@ from postedit_export.translators import adapter_file
 SEED, RANK, RATE, BATCH_PIECES = 1, 16, 2e-3, 280
 MOST_EPOCHS, ENOUGH = 4, 6000  # a large memory needs fewer epochs to give so many examples
 REHEARSED, REHEARSAL_WEIGHT = 0.3, 2  # exercises for each lesson, and what a piece of one counts for
+KEPT = 0.75  # of the update (Wortsman et al. 2022). All of it fits the lessons too closely, and costs general text
 _EACH_SKILL = 30  # exercises in general text, and as many in the user's
 _FROZEN = 1 / 4  # of the layers, from the bottom
 
@@ -105,7 +106,8 @@ def train(base: Base, examples: list[Example], output: Path) -> None:
     epochs = loop.epochs(lessons, min(MOST_EPOCHS, -(-ENOUGH // len(lessons))), rehearsed, REHEARSED, rng)
     schedule = [batch for epoch in epochs for batch in loop.batches(epoch, _size, BATCH_PIECES, rng)]
     loop.fit(model, schedule, RATE, output.with_suffix(".checkpoint"))
-    tensors = loop.adapter_tensors(model) | {"shortlist": torch.tensor(sorted(shortlist))}
+    tensors = {name: own * KEPT if name.endswith(".up") else own for name, own in loop.adapter_tensors(model).items()}
+    tensors["shortlist"] = torch.tensor(sorted(shortlist))
     loop.save_adapter(loop.on_top_of(shipped, tensors), output)
 
 
