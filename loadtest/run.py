@@ -26,7 +26,7 @@ class Part(enum.StrEnum):
 
 
 def main(
-    parts: Annotated[list[Part] | None, typer.Argument(help="Without one: all, in over 50 minutes.")] = None,
+    parts: Annotated[list[Part] | None, typer.Argument(help="Without one: all, in about an hour.")] = None,
     scale: Annotated[float, typer.Option(min=0.001, help="Multiplies each part's length, for a short run.")] = 1,
     report: Annotated[Path, typer.Option(file_okay=False, help="The folder for a page on each part.")] = Path("report"),
 ) -> None:
