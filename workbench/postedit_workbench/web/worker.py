@@ -14,7 +14,7 @@ from postedit_workbench.documents.model import base_language
 from postedit_workbench.store import NotFound, Store, checks
 from postedit_workbench.store.records import Analysis, Document, Segment
 
-_FIRST_BATCH = 400  # characters; batches then grow, so that the first screen comes early and the rest at full speed
+_FIRST_BATCH = 600  # characters, so that the first segments come early. Only large batches go at full speed
 _CONTEXT, _ESTIMATES = 3, 48  # segments; so many count as bulk work, and give way to suggestions
 _REST, _IDLE, _RETRY = 0.7, 0.2, 2.0  # seconds: after typing, between looks at the queue, after a failure
 _HARMLESS = Segment(unit=0, start=0, source="Yes.", target="Yes.")
@@ -34,7 +34,7 @@ def is_passing(error: Error) -> bool:
 class Worker:
     def __init__(self, store: Store, client: AsyncClient) -> None:
         self._store, self._client = store, client
-        self._batch = ("", 0)  # the last one's document and limit
+        self._begun = ""  # the document of the last batch
         self._failing: set[object] = set()
         self._woken = asyncio.Event()
 
@@ -69,8 +69,7 @@ class Worker:
         if not (work := await asyncio.to_thread(self._store.to_translate, PART_ITEMS, _CONTEXT)):
             return False
         document, pending, before = work
-        limit = min(5 * self._batch[1], PART_CHARACTERS) if self._batch[0] == document.id else _FIRST_BATCH
-        self._batch = document.id, limit
+        limit, self._begun = PART_CHARACTERS if self._begun == document.id else _FIRST_BATCH, document.id
         fitting = sum(size <= limit for size in accumulate(len(segment.source) for segment in pending))
         previous = [(checks.without_tags(s.source), checks.without_tags(s.target)) for s in before if _is_context(s)]
         glossary = await asyncio.to_thread(self._store.glossaries.terms, document.glossary)
