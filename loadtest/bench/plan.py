@@ -21,7 +21,7 @@ _SUGGESTION = replace(jobs.SUGGEST, what="suggestions, one at a time")
 _REFINEMENT = jobs.refining("refinements without QE, one at a time", estimate=False)
 _ONE_SENTENCE = peers.ctranslate2("t5-base", batch=0)
 
-# The counts are what fits in about 22 minutes on two cores with AVX2.
+# The counts are what fits in half an hour on two cores with AVX2.
 USUAL: list[Trial] = [
     Probe(["start"], probes.start),
     Race("translate", jobs.TRANSLATE, 1000, _SDK, peers.ctranslate2("t5-base"), Goal(2, 2.8)),
