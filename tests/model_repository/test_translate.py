@@ -144,3 +144,8 @@ def test_text_past_the_request_limit_is_split_by_the_sdk(client):
     assert result.text[result.segments[-1].target_start :] == result.segments[-1].target + "\n\n"
     assert len(shares) > 5
     assert shares[-1] == 1
+
+
+def test_an_informal_question_has_the_right_form_of_sein(client):
+    results = client.translate(["Are you ready?", "Are you at home?"], formality="informal")
+    assert [result.text for result in results] == ["Bist du bereit?", "Bist du zu Hause?"]

@@ -14,7 +14,13 @@ _WORDS = {"formal": ("Sie", "Ihnen", "Ihr", "Ihre"), "informal": ("du", "dich", 
 _OPENING_ADDRESS = regex.compile(rf"\W*{_POLITE}")
 _READER = regex.compile(r"\byou(?:rs?|rself)?\b", regex.IGNORECASE)
 _OTHERS = regex.compile(r"\b(?:she|her|they|them|their|its?)\b", regex.IGNORECASE)
+_NO_WORD = regex.compile(r"\b[Ii]stst\b")
 _ANYONE = regex.compile(r"\b(?:one|people|man)\b", regex.IGNORECASE)
+
+
+def conjugated(draft: str) -> str:
+    """T5 makes the du form by adding -st, also to the one verb that has another stem for it."""
+    return _NO_WORD.sub(lambda found: "Bist" if found[0].istitle() else "bist", draft)
 
 
 def missing_address(source: str, draft: str, formality: str | None) -> tuple[str, ...]:

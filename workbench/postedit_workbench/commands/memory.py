@@ -101,6 +101,6 @@ def delete(
     """Erase a memory for good."""
     with opened(store) as memories:
         memory = memories.named(name)
-        if not (yes or typer.confirm(f"Erase {memory.name} and its {memory.size:,} entries?", err=True)):
+        if not (yes or typer.confirm(f"Erase {memory.name} and all its entries ({memory.size:,})?", err=True)):
             raise InvalidInput("nothing was erased")
         memories.delete(memory.id)
