@@ -106,6 +106,7 @@ class Translator:
         return [segment["target"] for segment in self.workbench.segments(self.path)]
 
     def estimated(self):
+        """The estimate can move the words, so a test waits for it before it aims at one."""
         until(lambda: all(segment["quality"] is not None for segment in self.workbench.segments(self.path)))
         expect(self.page.locator(".active .quality")).to_be_visible()
 

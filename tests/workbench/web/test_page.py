@@ -87,6 +87,7 @@ def test_a_dropped_file_comes_back_in_its_format_after_its_faults_are_listed(per
 def test_doubts_and_alignment_follow_typing_and_a_suggestion_mends_the_word(person):
     page = person.page
     person.open(CHILDREN)
+    person.estimated()
     peter = person.target().locator(".wrong, .doubtful").filter(has_text="Peter")
     expect(peter).to_have_text("Peter")
     assert person.saved() == [CHILDREN[1]]
@@ -128,6 +129,7 @@ def test_a_row_shows_quality_doubts_and_what_post_editing_changed(seat, alone):
 def test_a_gap_is_filled_by_a_suggestion_which_undo_and_redo_take_back_and_forth(person):
     page, gapped = person.page, CHILDREN[1].replace("Peter ", "")
     person.open((CHILDREN[0], gapped))
+    person.estimated()
     if person.phone:
         person.stroke(person.point("mit", 0.9))
     else:
@@ -147,6 +149,7 @@ def test_a_gap_is_filled_by_a_suggestion_which_undo_and_redo_take_back_and_forth
 def test_gestures_mark_and_refine_applies_the_marks(person):
     page, target = person.page, person.target()
     person.open(MUDDLED)
+    person.estimated()
     person.mode(marking=True)
     person.stroke(person.point("zwar", 0.1), person.point("zwar", 0.9))
     expect(target.locator(".delete")).to_have_text("zwar")
@@ -172,6 +175,7 @@ def test_gestures_mark_and_refine_applies_the_marks(person):
 def test_keys_make_the_same_marks_and_a_late_answer_spares_newer_typing(person):
     page, held = person.page, []
     person.open(MUDDLED)
+    person.estimated()
     for word, keys in (
         ("Hunde", "Alt+r"),
         ("zwar", "Alt+x"),
@@ -202,6 +206,7 @@ def test_keys_make_the_same_marks_and_a_late_answer_spares_newer_typing(person):
 @on_a_phone
 def test_scrolling_makes_no_mark(person):
     person.open(*[MUDDLED] * 8)
+    person.estimated()
     start = person.point("Hunde")
     person.stroke(start, {"x": start["x"] + 20, "y": start["y"] - 120}, steps=8)
     person.page.wait_for_function("() => document.querySelector('main').scrollTop > 50")
@@ -211,6 +216,7 @@ def test_scrolling_makes_no_mark(person):
 def test_tags_move_but_do_not_break(person):
     page = person.page
     person.open(BUTTON)
+    person.estimated()
     person.stroke(person.point(".chip.close"), person.point("Knopf", 0.9))
     assert person.saved() == ["🌱 Drücken Sie den <g1>roten Knopf</g1>."]
     person.stroke(person.point(".chip.close"), person.point("Sie", 0.9))
@@ -231,6 +237,7 @@ def test_tags_move_but_do_not_break(person):
 @at_a_desk
 def test_an_input_method_and_the_clipboard_write_text_and_carry_tags(person):
     person.open(BUTTON)
+    person.estimated()
     person.caret_after("Sie")
     method = person.page.context.new_cdp_session(person.page)
     for text in (" f", " f¨"):
