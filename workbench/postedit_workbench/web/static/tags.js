@@ -79,6 +79,7 @@ export function enableChips(desk) {
     let to;
     on("pointermove", ({ clientX: x, clientY: y }) => {
       if (to === undefined && Math.hypot(x - down.clientX, y - down.clientY) < 8) return;
+      show([]); // The sign of the landing can push a word to the next line, away from the finger.
       const word = nearest(field, words(segment.target), x, y);
       to = word?.after ? word.end : (word?.start ?? 0);
       show([{ kind: "landing", ...caret(to) }]);
