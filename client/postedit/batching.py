@@ -55,9 +55,10 @@ def _within_limit(text: str) -> Iterator[str]:
     yield text[start:]
 
 
-def groups(sizes: Sequence[int]) -> list[list[int]]:
+def groups(sizes: Sequence[int], most: int | None = None) -> list[list[int]]:
     """The items of each request. The longest come first, so that the server does not end on one alone."""
-    return _filled(sorted(range(len(sizes)), key=lambda index: -sizes[index]), sizes, REQUEST_CHARACTERS, REQUEST_ITEMS)
+    order = sorted(range(len(sizes)), key=lambda index: -sizes[index])
+    return _filled(order, sizes, most or REQUEST_CHARACTERS, REQUEST_ITEMS)
 
 
 def runs(sizes: Sequence[int], most: int | None = None) -> list[list[int]]:

@@ -45,8 +45,8 @@ class Estimate:
             return {"done": inputs["work"]}
         work.models["qe"] = self._revision
         pairs = [(s, self._tokenize(s.source, s.target)) for s in work.sentences if s.has_words and not s.scores]
-        windows = sorted({tuple(window.ids) for _, pair in pairs for window in pair.windows}, key=len, reverse=True)
-        chunks = [[windows[at] for at in run] for run in batching.runs([len(ids) for ids in windows], _AT_ONCE)]
+        windows = list({tuple(window.ids) for _, pair in pairs for window in pair.windows})
+        chunks = [[windows[at] for at in own] for own in batching.groups([len(ids) for ids in windows], _AT_ONCE)]
         calls = self._pool.map(self._encode, chunks, work.deadline)
         read = self._reader.read([(sentence.source, sentence.target) for sentence, _ in pairs], work.deadline)
         encoded = futures.gather(calls)
