@@ -63,7 +63,7 @@ def build(
 
 
 def _export_qe(adapter: Path, root: Path, kind: type[NetworkWriter]) -> None:
-    xlmr.export(XLMR.fetch(), adapter, root / qe.ENCODER_FOLDER, kind)
+    xlmr.export_estimator(XLMR.fetch(), adapter, root / qe.ENCODER_FOLDER, kind)
     translators.qe_translator().export(root / qe.TRANSLATOR_FOLDER, kind)
     weights = load_file(adapter)
     (root / qe.BLEND_FILE).write_bytes(msgspec.json.encode(Blend([weights[head].tolist() for head in HEADS])))

@@ -22,7 +22,7 @@ from postedit_ensemble.search.beam import Beam
 from postedit_ensemble.search.decoder import Decoder, Sentence
 from postedit_ensemble.search.engine import Engine
 from postedit_ensemble.search.forced import Forced
-from postedit_ensemble.search.layers import POSITIONS, Reading
+from postedit_ensemble.search.layers import POSITIONS, Reading, positions_in
 from postedit_ensemble.search.network import Marks
 from postedit_ensemble.search.states import Trace
 from postedit_export import translators
@@ -43,7 +43,9 @@ def folder(tmp_path_factory, tiny_marian):
     t5.export(base, dual, folder / "half/dual", HalfWriter)
     t5.export(base, dual, folder / "int8/dual")
     translators.export(translators.resolve([str(tiny_marian)])[0], folder / "half/marian", HalfWriter)
-    xlmr.export(*tiny.xlmr(folder / "xlmr"), folder / "half/xlmr", HalfWriter)
+    base, adapter = tiny.xlmr(folder / "xlmr")
+    xlmr.export(base, adapter, folder / "half/xlmr", HalfWriter)
+    xlmr.export_estimator(base, adapter, folder / "half/qe", HalfWriter)
     return folder
 
 
@@ -120,7 +122,7 @@ def test_xlmr_reads_predicts_and_estimates_as_torch_does(folder):
     ours = torch.from_numpy(encoder.predict(states[-20:], columns)).log_softmax(1)[:, : len(columns)]
     assert (ours - theirs[-1].logits[0][:, columns].log_softmax(1)).abs().max() < 0.03
 
-    (reading, positions), cache = Reading.packed(lengths), encoder.cache(len(embedded) + 1)
+    reading, positions, cache = Reading.packed(lengths), positions_in(lengths), encoder.cache(len(embedded) + 1)
     assert np.abs(encoder.run(embedded, positions, cache, np.arange(len(embedded)), reading) - states).max() < 0.03
     last = Reading(reading.tables.copy(), reading.rows[-1:], reading.counts[-1:])  # again, against the cache
     last.tables[-1, 19] = spare = len(embedded)
@@ -128,7 +130,7 @@ def test_xlmr_reads_predicts_and_estimates_as_torch_does(folder):
     assert np.abs(again - states[-1]).max() < 0.03
 
     weight, bias = Weights(folder / "xlmr", folder / "xlmr/adapter.safetensors").affine("heads")
-    logits = encoder.heads(texts)[-1]
+    logits = open_encoder(folder / "half/qe").heads(texts)[-1]
     assert np.abs(logits - (theirs[-1].hidden_states[-1][0].numpy() @ weight.T + bias)).max() < 0.3
 
 

@@ -11,7 +11,7 @@ from postedit_ensemble.cuda.device import GRAPHS
 from postedit_ensemble.cuda.grid import Grid
 from postedit_ensemble.cuda.sessions import Arrays, Cache, OnePass, Session
 from postedit_ensemble.search.encoder import Encoder
-from postedit_ensemble.search.layers import Layers, Reading, View
+from postedit_ensemble.search.layers import Layers, Reading, View, positions_in
 from postedit_ensemble.search.network import Network
 from postedit_ensemble.search.simd import LANES
 
@@ -21,15 +21,18 @@ class _HalfLayers(Layers):
         super().__init__(folder)
         self._graphs = folder / GRAPHS
         self._encoders = {path.stem: OnePass(path) for path in self._graphs.glob("*encoder.onnx")}
-        if len(self.shortlist):
-            self._output = Session(self._graphs / "output.onnx")
+
+    @cached_property
+    def _output(self) -> Session:
+        """QE has none."""
+        return Session(self._graphs / "output.onnx")
 
     def _cells(self, layers: int, count: int) -> Any:
         return Cache(layers, (count, 2 * self.shape.heads * LANES))
 
     def _read(self, graph: str, embedded: Floats, lengths: list[int], **inputs: Any) -> Floats:
         """The states of texts that lie end to end."""
-        reading, positions = Reading.packed(lengths)
+        reading, positions = Reading.packed(lengths), positions_in(lengths)
         grid, states = Grid.of(reading.rows), np.empty_like(embedded)
         inputs["embedded"] = self._placed(embedded, positions)[grid.pieces]
         inputs["distances"] = grid.distances(reading.view(positions))

@@ -8,7 +8,7 @@ import numpy as np
 from postedit_ensemble.arrays import Floats, Ints
 from postedit_ensemble.search import kernels
 from postedit_ensemble.search.kernels import Quantized
-from postedit_ensemble.search.layers import Cells, Layers, Reading
+from postedit_ensemble.search.layers import Cells, Layers, Reading, positions_in
 
 
 class Encoder(Layers):
@@ -30,7 +30,7 @@ class Encoder(Layers):
 
     def whole(self, embedded: Floats, lengths: list[int], layers: int | None = None) -> Floats:
         """The states of texts that lie end to end."""
-        stream, x = self._begin(embedded, Reading.packed(lengths)[1])
+        stream, x = self._begin(embedded, positions_in(lengths))
         self._encoded("encoder", stream, x, lengths, layers or self.shape.encoder_layers)
         return stream
 

@@ -66,11 +66,11 @@ class Reading:
     counts: Ints
 
     @classmethod
-    def packed(cls, sizes: list[int]) -> tuple["Reading", Ints]:
-        """For texts that lie end to end, in which each piece sees its own text. Also gives each piece's position."""
+    def packed(cls, sizes: list[int]) -> "Reading":
+        """For texts that lie end to end, in which each piece sees its own text."""
         lengths = np.array(sizes)
         rows, starts = np.repeat(np.arange(len(lengths)), lengths), lengths.cumsum() - lengths
-        return cls(starts[:, None] + np.arange(lengths.max()), rows, lengths[rows]), np.arange(len(rows)) - starts[rows]
+        return cls(starts[:, None] + np.arange(lengths.max()), rows, lengths[rows])
 
     def listed(self) -> Ints:
         """The cells of all the pieces, end to end."""
@@ -78,6 +78,11 @@ class Reading:
 
     def view(self, positions: Ints) -> View:
         return np.stack([self.rows, self.counts, POSITIONS - positions]), self.tables
+
+
+def positions_in(sizes: list[int]) -> Ints:
+    """Of each piece in its own text, for texts that lie end to end."""
+    return np.concatenate([np.arange(size) for size in sizes])
 
 
 class Layers:

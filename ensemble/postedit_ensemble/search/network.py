@@ -8,7 +8,7 @@ import numpy as np
 from postedit_ensemble.arrays import Floats, Ints
 from postedit_ensemble.search import kernels
 from postedit_ensemble.search.kernels import Quantized
-from postedit_ensemble.search.layers import Cells, Layers, Reading, View
+from postedit_ensemble.search.layers import Cells, Layers, Reading, View, positions_in
 
 GUESSER_FOLDER = "guesser"
 
@@ -69,7 +69,7 @@ class Network(Layers):
         return kernels.logits(self._products["output"](x), x, len(self.shortlist), extras, table, table_scales)
 
     def _encode(self, side: str, embedded: Floats, sizes: list[int]) -> list[Floats]:
-        stream, x = self._begin(side, embedded, Reading.packed(sizes)[1])
+        stream, x = self._begin(side, embedded, positions_in(sizes))
         x = self._encoded(side, stream, x, sizes, self.shape.encoder_layers)
         return np.split(_restored([x]), np.cumsum(sizes[:-1], dtype=int))
 

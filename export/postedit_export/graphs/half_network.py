@@ -30,7 +30,8 @@ class HalfWriter(NetworkWriter):
         (folder := self._folder / GRAPHS).mkdir()
         width, dual = output.shape[1], "marks" in self.tables
         self._encoder("encoder", width).write_for_tensorrt(folder / "encoder.onnx")
-        self._output(width).write(folder / "output.onnx")
+        if shortlist:
+            self._output(width).write(folder / "output.onnx")
         if dual:
             self._encoder("hypothesis", width).write_for_tensorrt(folder / "hypothesis_encoder.onnx")
         if self._shape.decoder_layers:

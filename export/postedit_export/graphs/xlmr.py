@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+from safetensors.numpy import load_file
 
 from postedit_ensemble.arrays import Floats
 from postedit_ensemble.search.layers import Shape
@@ -13,7 +14,6 @@ from postedit_export.weights import ADAPTERS, Weights
 
 FIRST_POSITION = 2  # RoBERTa counts from after its padding token
 SUGGESTION_HEADS = ("hint", "selected", "growth", "length.weight", "length.bias", "gates.weight", "gates.bias")
-_QE_HEADS = ("heads.weight", "heads.bias")
 _EXTRA_COLUMNS = 192
 # These channels of the residual stream are up to 35 times the rest, and would take all of a row's int8 range.
 # They enter each product divided by this much, and their weights are multiplied (as in SmoothQuant).
@@ -22,21 +22,40 @@ _DAMPING = np.array([1 / _OUTLIERS.get(channel, 1) for channel in range(768)], n
 
 
 def export(base: Path, adapter: Path | None, folder: Path, kind: type[NetworkWriter] = NetworkWriter) -> None:
+    """With its masked language model. An adapter is one for suggestion."""
     weights = Weights(base, adapter)
-    listing = weights if "shortlist" in weights.adapter else Weights(base, ADAPTERS / "suggest.safetensors")
-    shortlist, writer = listing.adapter["shortlist"].tolist(), _described(base, weights, folder, kind)
-    # What all pieces share would take up their int8 range. Softmax ignores it, and the positions add it back.
+    writer, shortlist = _described(base, weights, folder, kind), _shortlist(weights)
+    table = _embeddings(weights, shortlist, writer)
+    gain, shift = weights.affine("lm_head.layer_norm")
+    writer.norm("head", gain)
+    heads = ("lm_head.dense.weight", "lm_head.dense.bias", *(SUGGESTION_HEADS if adapter else ()))
+    writer.tables |= {name: weights[name] for name in heads}
+    writer.tables["extras.bias"] = bias = weights["lm_head.bias"] + table @ shift
+    writer.finish(table, shortlist, bias)
+
+
+def export_estimator(base: Path, adapter: Path, folder: Path, kind: type[NetworkWriter] = NetworkWriter) -> None:
+    """With QE's heads. It predicts no piece."""
+    weights = Weights(base, adapter)
+    writer = _described(base, weights, folder, kind)
+    writer.tables |= {name: weights[name] for name in ("heads.weight", "heads.bias")}
+    writer.finish(_embeddings(weights, _shortlist(weights), writer), [])
+
+
+def _shortlist(weights: Weights) -> list[int]:
+    """The target language's pieces."""
+    listing = weights.adapter if "shortlist" in weights.adapter else load_file(ADAPTERS / "suggest.safetensors")
+    return list(map(int, listing["shortlist"]))
+
+
+def _embeddings(weights: Weights, shortlist: list[int], writer: NetworkWriter) -> Floats:
+    """What all pieces share would take up their int8 range. Softmax ignores it, and the positions add it back."""
     table = weights["roberta.embeddings.word_embeddings.weight"]
     table -= (shared := table[shortlist].mean(axis=0))
     positions = weights["roberta.embeddings.position_embeddings.weight"][FIRST_POSITION:]
     positions += weights["roberta.embeddings.token_type_embeddings.weight"][0]
-    gain, shift = weights.affine("lm_head.layer_norm")
-    bias = weights["lm_head.bias"] + table @ shift
-    writer.norm("head", gain)
-    heads = [name for name in (*SUGGESTION_HEADS, *_QE_HEADS) if name in weights.adapter]
-    writer.tables |= {name: weights[name] for name in (*heads, "lm_head.dense.weight", "lm_head.dense.bias")}
-    writer.tables |= {"positions": positions + shared, "shared": shared, "extras.bias": bias}
-    writer.finish(table, shortlist if heads != list(_QE_HEADS) else [], bias)  # QE predicts no piece
+    writer.tables |= {"positions": positions + shared, "shared": shared}
+    return table
 
 
 def _described(base: Path, weights: Weights, folder: Path, kind: type[NetworkWriter]) -> NetworkWriter:

@@ -52,7 +52,7 @@ def estimates(adapter: Path, pairs: list[tuple[str, str]]) -> list[Scores]:
 def _unblended(adapter: Path, pairs: list[tuple[str, str]]) -> Iterator[tuple[Scores, list[Span], Likelihood]]:
     tokenize = PairTokenizer(XLMR.file(XLMR_PIECES))
     with tempfile.TemporaryDirectory() as name:
-        xlmr.export(XLMR.fetch(), adapter, Path(name, "encoder"))
+        xlmr.export_estimator(XLMR.fetch(), adapter, Path(name, "encoder"))
         translators.qe_translator().export(Path(name, "translator"))
         encoder, reader = Encoder(Path(name, "encoder")), Reader(Path(name, "translator"), cores())
         with contextlib.closing(reader.engine):
