@@ -4,7 +4,7 @@
 
 import { $ } from "./dom.js";
 import { moved, toggle } from "./marks.js";
-import { nearest } from "./painting.js";
+import { locator } from "./painting.js";
 import { caret } from "./segment.js";
 import { nearestGap, overlap, words } from "./tagged.js";
 
@@ -29,7 +29,7 @@ export function enableGestures(desk) {
     if (!desk.marking || down.button || !down.isPrimary || !down.target.matches(".target")) return;
     const { segment, field } = row;
     const [{ target }, wasActive, scrolled] = [segment, segment === desk.active, $("main").scrollTop];
-    const wordAt = ({ clientX, clientY }) => nearest(field, words(target), clientX, clientY);
+    const wordAt = locator(field, words(target));
     const first = wordAt(down);
     if (!first) return;
     let strayed = false;

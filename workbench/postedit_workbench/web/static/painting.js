@@ -78,15 +78,22 @@ function position(field, offset, later) {
   return [field, field.childNodes.length];
 }
 
-/** The span that is nearest to a point on the screen, with `after` if the point is past its middle. */
-export function nearest(field, spans, x, y) {
-  let best = null;
-  for (const span of spans) {
-    for (const box of rangeOf(field, span).getClientRects()) {
+/**
+ * A function that gives the span nearest to a pointer, with `after` if that is past its middle. The spans are
+ * measured once, since a gesture's preview can push a word to the next line, away from the finger.
+ */
+export function locator(field, spans) {
+  const origin = field.getBoundingClientRect();
+  const boxes = spans.flatMap((span) => [...rangeOf(field, span).getClientRects()].map((box) => ({ ...span, box })));
+  return ({ clientX, clientY }) => {
+    const { left, top } = field.getBoundingClientRect();
+    const [x, y] = [clientX - left + origin.left, clientY - top + origin.top];
+    let best = null;
+    for (const { box, ...span } of boxes) {
       const across = Math.max(box.left - x, x - box.right, 0);
       const distance = across + 1000 * Math.round(Math.abs(y - (box.top + box.bottom) / 2) / box.height);
       if (!best || distance < best.distance) best = { ...span, distance, box, after: x > (box.left + box.right) / 2 };
     }
-  }
-  return best;
+    return best;
+  };
 }

@@ -1,7 +1,7 @@
 // Tags can be placed, moved and deleted, but never doubled, crossed or halved.
 
 import { $, notify } from "./dom.js";
-import { nearest } from "./painting.js";
+import { locator } from "./painting.js";
 import { caret } from "./segment.js";
 import { tags, widened, words } from "./tagged.js";
 
@@ -76,11 +76,11 @@ export function enableChips(desk) {
     const drag = new AbortController();
     const on = (type, listener) => document.addEventListener(type, listener, { signal: drag.signal });
     const show = (spans) => Object.assign(row, { preview: spans }).update();
-    let to;
-    on("pointermove", ({ clientX: x, clientY: y }) => {
-      if (to === undefined && Math.hypot(x - down.clientX, y - down.clientY) < 8) return;
-      show([]); // The sign of the landing can push a word to the next line, away from the finger.
-      const word = nearest(field, words(segment.target), x, y);
+    let to, wordAt;
+    on("pointermove", (move) => {
+      if (!wordAt && Math.hypot(move.clientX - down.clientX, move.clientY - down.clientY) < 8) return;
+      wordAt ??= locator(field, words(segment.target));
+      const word = wordAt(move);
       to = word?.after ? word.end : (word?.start ?? 0);
       show([{ kind: "landing", ...caret(to) }]);
     });
