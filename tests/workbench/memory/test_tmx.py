@@ -120,7 +120,7 @@ def test_a_bad_file_is_refused_with_its_cause(content, cause):
         read(content)
 
 
-def test_a_file_teaches_the_newest_translation_of_each_source_without_its_tags(tmp_path):
+def test_a_file_teaches_its_newest_translations_last_and_without_its_tags(tmp_path):
     new = tu("A <hi>b</hi>\n &amp; c", "neu", 'changedate="20210101T000000Z"')
     (path := tmp_path / "a.tmx").write_text(file(new + tu("A b &amp; c", "alt")), encoding="utf-8")
-    assert pairs.from_tmx(path) == [pairs.Pair("A b & c", "neu")]
+    assert pairs.from_tmx(path) == [pairs.Pair("A b & c", "alt"), pairs.Pair("A b & c", "neu")]

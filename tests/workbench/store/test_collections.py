@@ -132,6 +132,15 @@ def test_another_memory_takes_a_documents_work_along_and_leaves_none_of_the_old_
     assert [("Yes.", "Ja.") in held(store, one) for one in (memory, other)] == [False, True]
 
 
+def test_half_a_pair_of_tags_that_leaves_a_memory_keeps_its_tag(store, memory):
+    job = Job(store, "Stop <g1>it. Go</g1> on.", memory=memory).translate()
+    job.save(0, "Geheim <g1>es.", confirmed=True)
+    again = Job(store, "Stop <g1>it. Run</g1> on.", memory=memory).translate()
+    assert again[0].target == "Geheim <g1>es."
+    store.attach(again.key, None, None)
+    assert [segment.target for segment in again[:]] == ["STOP <g1>IT.", "RUN</g1> ON."]
+
+
 def test_fuzzy_matches_are_ranked_and_follow_what_another_process_adds_and_removes(store, memory, tmp_path):
     store.memories.add(memory, [Entry("Please stop the <g1>old</g1> pump.", "<g1>alt</g1>"), Entry("Stop it.", "aus")])
     assert len(store.memories.matches(memory, PUMP, 3)) == 1
@@ -232,4 +241,4 @@ def test_a_date_in_the_future_does_not_outrank_a_correction(store, memory):
 
 def test_the_newest_correction_of_an_old_segment_comes_last_to_be_learned(store, memory, tmp_path):
     store.memories.add(memory, [Entry("Stop.", "Stopp.", 1), Entry("Go.", "Los.", 2), Entry("Stop.", "Halt.", 3)])
-    assert [pair.target for pair in pairs.from_memory("Acme", tmp_path)] == ["Los.", "Halt."]
+    assert [pair.target for pair in pairs.from_memory("Acme", tmp_path)][-2:] == ["Los.", "Halt."]

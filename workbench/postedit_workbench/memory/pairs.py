@@ -1,4 +1,4 @@
-"""What there is to learn from, as plain text on one line. InvalidInput says why there is nothing."""
+"""What there is to learn from, oldest first, as plain text on one line. InvalidInput says why there is nothing."""
 
 import contextlib
 from collections.abc import Iterable
@@ -37,24 +37,14 @@ def from_documents(folder: Path | None = None, source_lang: str = "en", target_l
     """The confirmed segments of all the workbench's documents, with the drafts that a model wrote."""
     with contextlib.closing(Store(folder)) as store:
         segments = [s for s in store.confirmed(source_lang, target_lang) if is_useful(s.source, s.target)]
-    found = (
+    return [
         Pair(_line(s.source), _line(s.target), _line(s.draft if "mt" in s.models else "") or None) for s in segments
-    )
-    return _latest(found)
+    ]
 
 
 def _pairs(entries: Iterable[Entry]) -> list[Pair]:
     dated = sorted(((e.changed or 0, Pair(_line(e.source), _line(e.target))) for e in entries), key=lambda d: d[0])
-    return _latest(pair for _, pair in dated)
-
-
-def _latest(pairs: Iterable[Pair]) -> list[Pair]:
-    """Of a source's translations, only the last, and in its own place: `learn` may take just the end of the list."""
-    found: dict[str, Pair] = {}
-    for pair in pairs:
-        found.pop(pair.source, None)
-        found[pair.source] = pair
-    return list(found.values())
+    return [pair for _, pair in dated]
 
 
 def _line(text: str) -> str:
