@@ -53,10 +53,6 @@ class TranslateOptions(Options, frozen=True):
     def __post_init__(self) -> None:
         _check_count("beam", self.beam, MAX_BEAM)
 
-    @property
-    def needs_links(self) -> bool:
-        return self.align or self.format != "text"
-
 
 class SuggestOptions(Options, frozen=True, kw_only=True):
     start: int

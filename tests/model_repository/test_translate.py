@@ -146,6 +146,13 @@ def test_text_past_the_request_limit_is_split_by_the_sdk(client):
     assert shares[-1] == 1
 
 
+@pytest.mark.parametrize("pair", ["**{}**", "<a>{}</a>", "[{}](https://example.org)", "[X6X]{}[X13X]"])
+def test_a_pair_in_plain_text_goes_around_the_same_words(client, pair):
+    result = client.translate(f"Click {pair.format('here')} to <b>log in</b>.", align=False)
+    assert result.text.startswith(f"Klicken Sie {pair.format('hier')}, um ")
+    assert [(s.target, s.alignment) for s in result.segments] == [(result.text, [])]
+
+
 def test_an_informal_question_has_the_right_form_of_sein(client):
     results = client.translate(["Are you ready?", "Are you at home?"], formality="informal")
     assert [result.text for result in results] == ["Bist du bereit?", "Bist du zu Hause?"]

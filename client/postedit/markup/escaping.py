@@ -57,7 +57,9 @@ class Escaper:
             if not (piece.text.isascii() and piece.text.isalnum()) and piece.text != " "
         }
         self._in_cdata = delimiter == CDATA_END
-        self._spellings = {} if self._in_cdata else _RESERVED | _DELIMITING.get(delimiter, {}) | spellings
+        self._spellings = (
+            _RESERVED | _DELIMITING.get(delimiter, {}) | spellings if delimiter not in ("", CDATA_END) else {}
+        )
 
     def __call__(self, plain: str) -> str:
         return "".join(self.each(plain))

@@ -37,7 +37,7 @@ class Flow:
     """The inline content between two blocks' edges, or an attribute's value."""
 
     pieces: list[Piece]
-    delimiter: str = "<"  # what would end its text: a tag, a quote, a space or the end of CDATA
+    delimiter: str = "<"  # what would end its text: a tag, a quote, a space, the end of CDATA, or nothing
 
     @property
     def has_text(self) -> bool:

@@ -66,7 +66,7 @@ class DocumentTranslator:
         remembered = {task for own in documents if len(own) > 1 for sentence in own for task in sentence}
         tasks = list(dict.fromkeys(task for own in documents for sentence in own for task in sentence))
         outcomes = [
-            futures.then(draft, partial(self._outcome, options.needs_links, options.context and task in remembered))
+            futures.then(draft, partial(self._outcome, options.align, options.context and task in remembered))
             for task, draft in zip(
                 tasks, self._drafts([(task, None) for task in tasks], options, deadline), strict=True
             )
@@ -93,7 +93,7 @@ class DocumentTranslator:
             for (sentence, place), (task, _), draft in zip(places, again, drafts, strict=True):
                 first, is_given = sentence[place], task.target is not None
                 if is_given or (set(draft.problems) <= set(first.problems) and is_regendered(first.text, draft.text)):
-                    sentence[place] = self._outcome(options.needs_links, False, draft)
+                    sentence[place] = self._outcome(options.align, False, draft)
             return outcomes
 
         return futures.then(futures.gather(self._drafts(again, options, deadline)), finish)

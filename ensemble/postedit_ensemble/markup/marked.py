@@ -3,11 +3,12 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from postedit import markup
 from postedit.markup import Escaper, Flow, Format, Kind, Piece, Rewriter
 from postedit.results import Link
-from postedit_ensemble.markup import plain
+from postedit_ensemble.markup import emphasis, plain
 from postedit_ensemble.markup.views import View
 from postedit_ensemble.markup.writing import write_target
 from postedit_ensemble.text.sentences import sentence_spans
@@ -50,11 +51,15 @@ class Marked:
         return str(output), [written[index] for index in range(len(drafts))]
 
 
-def parse(text: str, format: Format, language: str) -> Marked:
-    """Raises InvalidInput for XML that is not well formed."""
-    flows = markup.read(text, format, language).flows()
+def parse(text: str, format: Format | Literal["text"], language: str) -> Marked:
+    """Raises InvalidInput for XML that is not well formed. A plain text must be one that `is_marked`."""
+    flows = [Flow(emphasis.pieces(text), "")] if format == "text" else markup.read(text, format, language).flows()
     sentences = [sentence for flow in flows for sentence in _sentences(text, flow, language)]
     return Marked(text, sorted(sentences, key=lambda sentence: sentence.start))
+
+
+def is_marked(text: str, format: Format | Literal["text"]) -> bool:
+    return format != "text" or bool(emphasis.pieces(text))
 
 
 def _write(output: Rewriter, sentence: Sentence, target: str, links: Sequence[Link]) -> Written:

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import msgspec
+
 from postedit.results import Problem, ProblemKind
 from postedit.wire import TranslateOptions
 from postedit_ensemble import futures
@@ -34,8 +36,9 @@ class Translate:
         return futures.then(opening, partial(self._translate, work, bulk))
 
     def _translate(self, work: Work, bulk: bool, model: DocumentTranslator) -> Future[Tensors]:
-        options = work.options
-        used = {"mt": True, "context": options.context, "align": options.needs_links}
+        needs_links = work.options.align or any(document.is_marked for document in work.documents)
+        options = msgspec.structs.replace(work.options, align=needs_links)
+        used = {"mt": True, "context": options.context, "align": needs_links}
         work.models |= {job: revision for job, revision in model.card.revisions.items() if used[job]}
         documents = [[_tasks(sentence, options) for sentence in run] for run in work.runs]
         with handing_on(bulk):

@@ -19,8 +19,7 @@ _DIGITS = 4
 
 def finish_translation(inputs: Tensors, _: dict[str, object]) -> Tensors:
     work = Work.unpack(inputs)
-    write = _text_translation if work.options.format == "text" else _marked_translation
-    results = [write(document, work) for document in work.documents]
+    results = [(_marked_translation if own.is_marked else _text_translation)(own, work) for own in work.documents]
     return {"translation": text_tensor(result.text.encode() for result in results), **_results(results, work)}
 
 
@@ -55,7 +54,6 @@ def _text_translation(document: Document, work: Work) -> Translation:
 
 
 def _marked_translation(document: Document, work: Work) -> Translation:
-    assert work.options.format != "text"
     marked, sentences = markup.parse(document.text, work.options.format, work.options.source_lang), document.sentences
     text, places = marked.write([sentence.target for sentence in sentences], [sentence.links for sentence in sentences])
     segments = []

@@ -34,7 +34,8 @@ class PrepareTranslation:
         documents = []
         for index, text in enumerate(texts):
             with wire.naming(wire.item_name("text", index, texts)):
-                documents.append(Document(text, splitter.sentences(text)))
+                is_marked = markup.is_marked(text, options.format)
+                documents.append(Document(text, splitter.sentences(text), is_marked=is_marked))
         return splitter.work(documents, inputs)
 
     def _splitter(self, options: wire.TranslateOptions, glossary: Glossary | None = None) -> "_Splitter":
@@ -106,7 +107,7 @@ class _Splitter:
 
     def _split(self, text: str) -> list[tuple[str, int]]:
         options = self._options
-        if options.format == "text":
+        if not markup.is_marked(text, options.format):
             return [(text[start:end], start) for start, end in sentence_spans(text, options.source_lang)]
         return [
             (own.plain.text, own.start) for own in markup.parse(text, options.format, options.source_lang).sentences

@@ -42,6 +42,7 @@ class Document(msgspec.Struct, array_like=True):
     sentences: list[Sentence]
     before: list[Sentence] = []  # its context, which is no part of the result
     target: str = ""  # of a pair, in the caller's format
+    is_marked: bool = False  # its sentences are without their tags, which go back where the links say
 
 
 class Message(msgspec.Struct):

@@ -18,6 +18,7 @@ COLOUR = r"\x1b\[[\d;]{0,30}m"  # of a terminal
 _NESTED = r"\{(?:[^{}]{1,200}+|%s){0,20}+\}"
 _BRACES = _NESTED % (_NESTED % (_NESTED % (_NESTED % "(?!)")))
 _REST = r"""(?:[^\s<>"“”()]|\([^\s<>"()]{0,200}\))*(?<![.,;:!?'’\]])"""  # of an address or a path
+WEBLATE = r"\[X\d+X\]"  # stands for any tag or placeholder
 _KINDS = {
     "code": r"""
         (?<!\pL)(?P<ticks>`{1,3})[^`]{1,500}(?P=ticks)
@@ -34,6 +35,7 @@ _KINDS = {
     "path": rf"""
         (?<![\w/<-])(?:(?:~|\.\.?)?/[\w.]|[A-Za-z]:\\|\\\\\w){_REST}
         | (?<![\w./\\-])(?:[\w.-]++[/\\])+[\w-]*+(?:\.[a-z][a-z\d]{{0,4}})+\b""",
+    "Weblate's": rf"{WEBLATE}(?:s\b)?",
     "placeholder": rf"(?:[$%\#]?{_BRACES}"
     + r"""
         | (?<!\d)%[A-Z_]{2,40}%
@@ -52,7 +54,7 @@ _KINDS = {
     "marker": r"(?<!\w)\w*X\d\w*+",
 }
 _PROTECTED = regex.compile("|".join(f"(?:{kind}\n)" for kind in _KINDS.values()), regex.VERBOSE)
-_ORDERED = regex.compile(r"</?\w[^<>]*>|\*|^_|_$|\{(?::[^{}]*)?\}|(?<![\w%])%[-+#\d.]*[a-z@]")
+_ORDERED = regex.compile(r"</?\w[^<>]*>|\*|^_|_$|\{(?::[^{}]*)?\}|(?<![\w%])%[-+#\d.]*[a-z@]|" + WEBLATE)
 # Words in Latin letters are names to keep whole; a run in another script stands alone, even with no space.
 _UNIT = regex.compile(r"[\p{Latin}\d][\p{Latin}\d\pM\p{No}]*+|(?:[^\P{L}\p{Latin}]|\pM)++|\S")
 

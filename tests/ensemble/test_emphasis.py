@@ -1,0 +1,49 @@
+"""Pairs in a plain text are taken out before a model reads it, and put back around the same words."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from postedit_ensemble import markup
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("Click **here** to *log in* or _go_.", ["Click here to log in or go."]),
+        ('See <a href="x">the <b>new</b> page</a><br>now & then.', ["See the new page<br>now & then."]),
+        ("Read [the **guide**](https://example.org/a_b) first.", ["Read the guide first."]),
+        ("[X0X][X3X]Note:[X9X][X13X] [X20X] is lost.", ["Note: [X20X] is lost."]),
+        ('[X0X]File "[X9X]" is lost[X20X]', ['File "[X9X]" is lost']),
+        ("**Stop it. Go on.** Thanks, <b>{name}</b>.", ["Stop it.", "Go on.", "Thanks, <b>{name}</b>."]),
+        ("<b>one <i>two</b> three</i>", ["one <i>two three</i>"]),
+    ],
+)
+def test_a_model_reads_the_words_without_their_pairs(text, read):
+    assert [sentence.plain.text for sentence in markup.parse(text, "text", "en").sentences] == read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Use `a *b* c`, *args and **kwargs with 2 * 3 * 4.",
+        "Call __init__ or my_own_name at https://example.org/_a_/b.",
+        'Move "[X6X]" to "[X18X]", or ([X22X]) to [X30X].',
+        "*one\n\ntwo*",
+        "```\n*code*\n```",
+        "<p>A block</p> and <code>some code</code>",
+    ],
+)
+def test_what_only_looks_like_a_pair_is_none(text):
+    assert not markup.is_marked(text, "text")
+
+
+SIGNS = ["**", "*", "_", "<b>", "</b>", "[", "](u)", "[X1X]", "&", "<"]
+
+
+@given(st.lists(st.sampled_from([*SIGNS, "pump", "Stop", " ", " ", ". ", "\n", "7"]), max_size=30).map("".join))
+def test_every_sign_comes_back_once_and_unescaped(middle):
+    text = f"**Go** {middle}"
+    marked = markup.parse(text, "text", "en")
+    written, _ = marked.write([f"Ja {own.plain.text}" for own in marked.sentences], [[]] * len(marked.sentences))
+    assert sorted("".join(written.replace("J", "").replace("a", "").split())) == sorted("".join(text.split()))
