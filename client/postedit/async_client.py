@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import itertools
 import random
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence, Sized
 from typing import Any, Self, TypedDict, Unpack, overload
 
 import msgspec
@@ -19,6 +19,7 @@ DEFAULT_TIMEOUT, DEFAULT_RETRIES = 600.0, 4
 _IN_FLIGHT = 8  # requests of one call
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.2, 5.0
 _REPAIR = 4
+_RESTART = 60  # seconds for which a call waits for a server that has gone, rather than lose the answers that it has
 _NOTHING = batching.tail([])
 
 Texts = list[str] | tuple[str, ...]
@@ -214,7 +215,7 @@ class AsyncClient:
         clock, timeout, progress = asyncio.get_running_loop().time, given.get("timeout"), given.get("progress")
         deadline = None if timeout is None else clock() + _seconds(timeout)
         sizes = [sum(map(len, item)) + 1 for item in zip(*columns.values(), strict=True)]
-        groups, results, size, done = groups or batching.groups(sizes), {}, sum(sizes), 0
+        groups, results, size, done = groups or batching.groups(sizes), dict[int, Result](), sum(sizes), 0
         waiting, queue, glossary = iter(groups), _Queue(), _glossary(given, options, columns)
 
         async def work() -> None:
@@ -223,7 +224,8 @@ class AsyncClient:
                 part = {name: [texts[index] for index in group] for name, texts in columns.items()}
                 inputs = {**part, **(shared or {}), **(_glossary_column(glossary, part) if glossary else {})}
                 async with queue.turn() as refused:
-                    answers = await self._request(model, inputs, options, deadline or clock() + self._timeout, refused)
+                    end = deadline or clock() + self._timeout
+                    answers = await self._request(model, inputs, options, end, refused, results)
                 for index, answer in zip(group, answers, strict=True):
                     results[index] = msgspec.json.decode(answer, type=result)
                     done += sizes[index]
@@ -245,11 +247,12 @@ class AsyncClient:
         options: wire.Options,
         deadline: float,
         refused: Callable[[], None],
+        answered: Sized,
     ) -> list[bytes]:
         """No request changes anything on the server, so sending one again is always safe."""
         clock = asyncio.get_running_loop().time
         self._transport = transport = self._transport or transports.connect(self._url, self._api_key)
-        failures = 0
+        failures: list[float] = []
         for attempt in itertools.count():
             # Triton cannot cancel a step that is running, so the deadline travels with the request.
             parameters = msgspec.to_builtins(options) | {"timeout_ms": max(1, int(1000 * (deadline - clock())))}
@@ -260,8 +263,9 @@ class AsyncClient:
             except TimeoutError:
                 raise Timeout(f"{self._url} did not answer before the deadline") from None
             except (Overloaded, Unavailable) as error:
-                failures += not isinstance(error, Overloaded)  # a busy server will get to it
-                if clock() + pause > deadline or not self._retries or failures > self._retries:
+                failures = [*failures, clock()] if isinstance(error, Unavailable) else []  # a busy one will get to it
+                is_gone = len(failures) > self._retries and not (answered and clock() < failures[0] + _RESTART)
+                if clock() + pause > deadline or not self._retries or is_gone:
                     raise
             refused()
             await asyncio.sleep(pause)

@@ -11,6 +11,7 @@ import io
 import os
 import re
 import ssl
+import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -38,6 +39,7 @@ _CHANNEL = [
     ("grpc.use_local_subchannel_pool", 1),  # or a new client would inherit an old one's backoff
 ]
 _CONNECT_SECONDS = 20  # as in gRPC
+_STAY_SECONDS = 3  # on one connection to a full server, at least
 _UNTRUSTED = "CERTIFICATE_VERIFY_FAILED"  # OpenSSL's word, which both libraries pass on
 
 
@@ -120,9 +122,9 @@ class Http(Transport):
     def __init__(self, url: str, headers: dict[str, str]) -> None:
         import aiohttp
 
-        self._url = url.rstrip("/")
+        self._url, context = url.rstrip("/"), ssl.create_default_context() if url.startswith("https:") else True
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(ssl=ssl.create_default_context() if url.startswith("https:") else True),
+            connector=aiohttp.TCPConnector(ssl=context, limit=0),  # a limit would be a queue that refuses nothing
             headers=headers | {"content-type": "application/json"},
             timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS),
         )
@@ -155,23 +157,24 @@ class Http(Transport):
 
 
 class Renewing(Transport):
-    """Connects anew after `Unavailable`, or a balancer of connections would keep us on a replica that is stopping.
+    """Connects anew after a refusal, or a balancer of connections would keep us on a replica that is stopping or full.
 
     The old connections stay open until the last call on them has ended.
     """
 
     def __init__(self, new: Callable[[], Transport]) -> None:
         self._new, self._current, self._is_closed = new, new(), False
-        self._calls = Counter[Transport]()
+        self._calls, self._opened = Counter[Transport](), time.monotonic()
 
     async def infer(self, model: str, columns: Columns, parameters: dict[str, Any]) -> list[bytes]:
         transport = self._current
         self._calls[transport] += 1
         try:
             return await transport.infer(model, columns, parameters)
-        except Unavailable:
-            if transport is self._current and not self._is_closed:
-                self._current = self._new()
+        except (Unavailable, Overloaded) as error:
+            is_due = isinstance(error, Unavailable) or time.monotonic() > self._opened + _STAY_SECONDS
+            if is_due and transport is self._current and not self._is_closed:
+                self._current, self._opened = self._new(), time.monotonic()
             raise
         finally:
             self._calls[transport] -= 1

@@ -1,4 +1,8 @@
 import asyncio
+import contextlib
+import itertools
+
+import pytest
 
 from postedit import AsyncClient, Overloaded, Unavailable, async_client, batching, transports
 
@@ -26,7 +30,25 @@ def test_a_bulk_calls_new_requests_do_not_starve_those_that_were_refused(monkeyp
     assert max(place - number for place, number in enumerate(served)) < 16
 
 
-def test_a_retry_leaves_a_stopping_replica_whose_admitted_call_still_finishes(monkeypatch):
+@pytest.mark.parametrize(("answers_first", "retries", "finishes"), [(1, 4, True), (0, 4, False), (1, 0, False)])
+def test_a_call_that_has_some_answers_waits_for_a_restart(monkeypatch, answers_first, retries, finishes):
+    requests = itertools.count()
+
+    class Restarting:
+        async def infer(self, model, columns, parameters):
+            if answers_first <= next(requests) < 30:
+                raise Unavailable("gone")
+            return [b'{"text": "", "segments": [], "models": {}}']
+
+    monkeypatch.setattr(transports, "connect", lambda *_: Restarting())
+    monkeypatch.setattr(async_client, "_LONGEST_PAUSE", 0.001)
+    monkeypatch.setattr(batching, "REQUEST_ITEMS", 1)
+    with contextlib.nullcontext() if finishes else pytest.raises(Unavailable):
+        assert len(asyncio.run(AsyncClient(retries=retries).translate(["a", "b"]))) == 2
+
+
+@pytest.mark.parametrize("refusal", [Unavailable, Overloaded])
+def test_a_retry_leaves_a_stopping_or_full_replica_whose_admitted_call_still_finishes(monkeypatch, refusal):
     opened, admitted, finish = [], asyncio.Event(), asyncio.Event()
 
     class Connection:
@@ -40,7 +62,7 @@ def test_a_retry_leaves_a_stopping_replica_whose_admitted_call_still_finishes(mo
                 admitted.set()
                 await finish.wait()
             elif self is opened[0]:
-                raise Unavailable("the server is stopping")
+                raise refusal("not here")
             return [b'{"text": "done", "segments": [], "models": {}}']
 
         async def close(self):
@@ -58,4 +80,5 @@ def test_a_retry_leaves_a_stopping_replica_whose_admitted_call_still_finishes(mo
         assert opened[1].is_closed
 
     monkeypatch.setattr(transports, "Grpc", Connection)
+    monkeypatch.setattr(transports, "_STAY_SECONDS", 0)
     asyncio.run(run())
