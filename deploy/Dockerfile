@@ -26,4 +26,4 @@ ENV HOME=/tmp \
 USER 10001:10001
 EXPOSE 8000 8001 8002 8080
 ENTRYPOINT []
-CMD ["python", "-m", "postedit_ensemble.replica", "tritonserver", "--model-repository=/models", "--disable-auto-complete-config"]
+CMD ["python", "-m", "postedit_workbench.replica", "tritonserver", "--model-repository=/models", "--disable-auto-complete-config"]

@@ -48,10 +48,12 @@ class TritonPythonModel(StepModel):
         return globals()[folder.name](folder)
 """
 _SERVE = """\
-import pathlib, sys
+import os, pathlib, sys
+from postedit_ensemble import watch
 from postedit_workbench import cli, session
 shipped = pathlib.Path(sys.argv.pop(1))
 session.repository = lambda _, own, device: pathlib.Path((own / "where").read_text()) if own else shipped
+watch.SILENT_SECONDS = int(os.environ.get("SILENT_SECONDS", watch.SILENT_SECONDS))
 cli.main()
 """
 

@@ -30,7 +30,14 @@ DRAIN_SECONDS = 90
 _ROWS, _SERIES = 64, 512
 _QUIET_SECONDS = 0.5  # a request between two steps is in neither's row
 _ROW = np.dtype(
-    [("step", "S64"), ("held", "f8", len(LANES)), ("used", "i8"), ("names", "S96", _SERIES), ("values", "f8", _SERIES)]
+    [
+        ("step", "S64"),
+        ("beats", "i8"),
+        ("held", "f8", len(LANES)),
+        ("used", "i8"),
+        ("names", "S96", _SERIES),
+        ("values", "f8", _SERIES),
+    ]
 )
 _LAYOUT = np.dtype([("token", "S32"), ("closed", "i8"), ("rows", _ROW, _ROWS)])
 
@@ -70,8 +77,17 @@ class Board:
         return totals
 
     def dead(self) -> list[str]:
-        with self._alone():
+        """It does not wait for the board's lock, whose holder may be the step that hangs."""
+        with contextlib.suppress(BlockingIOError), self._alone(fcntl.LOCK_NB):
             return [step.decode() for at, step in enumerate(self._rows["step"]) if step and not self._lives(at)]
+        return []
+
+    def step(self, row: int) -> str:
+        return str(self._rows["step"][row].decode())
+
+    def beats(self) -> dict[int, int]:
+        """By row, of the steps that have loaded. Each count rises for as long as its process runs."""
+        return {at: int(count) for at, count in enumerate(self._rows["beats"]) if count}
 
     def drain(self) -> None:
         """Closes the server to new requests, and waits for those that it has admitted."""
@@ -95,8 +111,8 @@ class Board:
         return False
 
     @contextlib.contextmanager
-    def _alone(self) -> Iterator[None]:
-        fcntl.flock(self._file, fcntl.LOCK_EX)
+    def _alone(self, flags: int = 0) -> Iterator[None]:
+        fcntl.flock(self._file, fcntl.LOCK_EX | flags)
         try:
             yield
         finally:
@@ -117,8 +133,11 @@ class Member(Board):
             self._own = next(at for name in (step.encode(), b"") for at in free if self._rows["step"][at] == name)
             fcntl.lockf(self._file, fcntl.LOCK_EX, 1, self._own)
             self._row = self._rows[self._own]
-            self._row["step"], self._row["held"] = step, 0
+            self._row["step"], self._row["beats"], self._row["held"] = step, 0, 0
         self._places = {name.decode(): at for at, name in enumerate(self._row["names"][: self._row["used"]])}
+
+    def beat(self) -> None:
+        self._row["beats"] += 1
 
     def hold(self, lane: Lane, amount: int) -> None:
         with self._lock:
@@ -139,7 +158,7 @@ class Member(Board):
 
     def close(self) -> None:
         with self._alone():
-            self._row["step"] = ""
+            self._row["step"], self._row["beats"] = "", 0
             if not any(self._lives(at) for at in range(_ROWS) if at != self._own):
                 self._path.unlink(missing_ok=True)
         super().close()

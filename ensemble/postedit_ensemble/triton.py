@@ -1,6 +1,8 @@
 """The one module that speaks Triton's Python backend API."""
 
 import json
+import os
+import sys
 import threading
 import traceback
 from collections.abc import Callable
@@ -41,6 +43,7 @@ class StepModel:
             self._board.close()  # it has not died: if this was a reload, the model before it serves on
             raise
         free_memory()
+        self._board.beat()
         # The first and last steps work as they are called. Without threads, requests would wait for them unbounded
         # in Triton's own queue, and a sentence would wait for a document.
         self._threads = Threads(1) if name.endswith("process") else None
@@ -77,10 +80,11 @@ class StepModel:
         return self.gate.through(run, inputs, parameters)
 
     def _report(self) -> None:
-        """Puts the step's own metrics on the board."""
+        """Puts the step's own metrics on the board, and a sign of life."""
         read: Callable[[], dict[str, int]] = getattr(self._step, "metrics", dict)
         last = dict.fromkeys(read(), 0)
-        while last and not self._stopping.wait(_METRICS_SECONDS):
+        while not self._stopping.wait(_METRICS_SECONDS):
+            self._board.beat()
             for name, value in read().items():
                 self._board.add(name, value - last[name])
                 last[name] = value
@@ -105,6 +109,7 @@ class MonitorModel(StepModel):
 
         metrics, last = dict[str, Any](), dict[str, float]()
         while not self._stopping.wait(_METRICS_SECONDS):
+            self._board.beat()  # each metric below waits for Triton, so this stops when Triton hangs
             for series, value in self._monitor.series().items():
                 if series not in metrics:
                     name, *labels = series.split()
@@ -140,7 +145,14 @@ def _answer(sender: Any, wanted: set[str], outputs: Future[Tensors]) -> None:
         )
     except Exception as error:
         response = pb.InferenceResponse(error=_triton_error(error))
-    sender.send(response, flags=pb.TRITONSERVER_RESPONSE_COMPLETE_FINAL)
+    try:
+        sender.send(response, flags=pb.TRITONSERVER_RESPONSE_COMPLETE_FINAL)
+    except pb.TritonModelException as error:
+        if "shared memory" not in str(error):
+            raise
+        # No error can be sent in its place, so only a restart tells the caller.
+        print(f"postedit: /dev/shm has no room for an answer. {error}", file=sys.stderr, flush=True)
+        os._exit(1)
 
 
 def _triton_error(error: Exception) -> Any:

@@ -9,10 +9,12 @@ import shutil
 import signal
 import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest.mock import Mock
 
+import psutil
 import pytest
 
 import standin
@@ -147,6 +149,22 @@ def test_a_dead_process_fails_its_requests_and_is_replaced(served, impatient, tm
     assert not left()
 
 
+@pytest.mark.parametrize(("victim", "name"), [("mt", "the model mt"), ("tritonserver", "Triton")])
+def test_a_process_that_hangs_is_replaced_and_a_pause_of_the_whole_server_is_no_hang(models, victim, name):
+    with standin.serve(models, SILENT_SECONDS="3") as served, Client(served.urls[0], retries=0) as client:
+        everything = [psutil.Process(served.process.pid), *served.processes().values()]
+        for process in everything:
+            process.suspend()
+        time.sleep(3.5)
+        for process in everything:
+            process.resume()
+        assert client.translate("a").text == "A"
+        assert "has not responded" not in served.said
+        served.processes()[victim].suspend()
+        until(lambda: f"{name} has not responded for 3 seconds" in served.said)
+        until(lambda: impatient_answer(client) == "BACK")
+
+
 def test_a_short_soak_and_a_kill_under_load_give_no_wrong_answer_and_no_hung_request(served):
     mix = {standin.capitals: 1}
     soak = asyncio.run(stress.soak(served, stress.Capacity(25, 0), 0.001, mix))
@@ -182,14 +200,31 @@ def test_sigterm_finishes_what_was_admitted_and_refuses_the_rest(served, impatie
     assert not left()
 
 
-@pytest.mark.parametrize("folder", ["/dev/shm", "$TMPDIR"])
-def test_too_little_room_is_named(models, tmp_path, folder):
+def cramped(models, temporary, folder, size):
+    """A server that has a small file system of its own in that folder."""
     if not shutil.which("unshare") or subprocess.call(["unshare", "-rm", "true"]):
         pytest.skip("unshare cannot make a mount namespace here")
-    small = ["unshare", "-rm", "sh", "-c", f'export TMPDIR={tmp_path}; mount -t tmpfs -o size=1M x {folder}; exec "$@"']
+    script = f'export TMPDIR={temporary}; mount -t tmpfs -o size={size} x {folder}; exec "$@"'
+    return standin.served.serve(postedit=["unshare", "-rm", "sh", "-c", script, "sh", *standin.command(models)])
+
+
+def test_an_answer_that_has_no_room_in_shared_memory_fails_and_does_not_hang(tmp_path):
+    models = standin.repository(tmp_path / "models", mark="!" * 70 * 10**6)
+    with cramped(models, tmp_path, "/dev/shm", "64M") as served, Client(served.urls[0], retries=0) as client:
+        with pytest.raises(Unavailable):
+            client.translate("a", timeout=60)
+        until(
+            lambda: any(
+                "no room for an answer" in str(log.read_bytes()) for log in served.output.parent.glob("*.log.1")
+            )
+        )
+
+
+@pytest.mark.parametrize("folder", ["/dev/shm", "$TMPDIR"])
+def test_too_little_room_is_named(models, tmp_path, folder):
     with (
         pytest.raises(Unavailable, match=rf"needs \d+ MB free for ({folder}|{tmp_path}) \(there are 1"),
-        standin.served.serve(postedit=[*small, "sh", *standin.command(models)]),
+        cramped(models, tmp_path, folder, "1M"),
     ):
         pass
 
@@ -217,9 +252,22 @@ def test_the_temporary_folder_has_the_lock_that_systemd_tmpfiles_respects():
         os.close(other)
 
 
+def test_a_build_of_learned_models_that_fails_is_named_once_and_tried_again(tmp_path, monkeypatch):
+    build, warn = Mock(side_effect=[OSError("the disk is full")] * 2 + [tmp_path / "new"]), Mock()
+    monkeypatch.setattr(supervisor, "time", Mock())
+    monkeypatch.setattr(supervisor, "threading", Mock(Thread=lambda target, **_: Mock(start=target)))
+    monkeypatch.setattr(learned, "current", Mock(side_effect=[tmp_path] * 4 + [KeyboardInterrupt]))
+    monkeypatch.setattr(supervisor.session, "warn", warn)
+    follower = supervisor.Supervisor(tmp_path / "old", None, tmp_path)
+    with pytest.raises(KeyboardInterrupt):
+        follower.follow(None, build)
+    assert follower._wanted == tmp_path / "new"
+    assert ["the disk is full" in call.args[0] for call in warn.call_args_list] == [True]
+
+
 def test_a_reload_that_never_ends_stops_triton(tmp_path, monkeypatch):
     monkeypatch.setattr(supervisor, "_RELOAD_SECONDS", 0)
-    running, board = Mock(log=tmp_path / "log", staged=tmp_path / "staged"), Mock(dead=list)
+    running, board = Mock(log=tmp_path / "log", staged=tmp_path / "staged"), Mock(dead=list, beats=dict)
     running.process.poll.return_value = None
     running.log.touch()
     (running.staged / "mt/1").mkdir(parents=True)

@@ -171,7 +171,7 @@ def _triton_folder() -> Path:
 
 
 def _command(models: Path, ports: Ports, folder: Path) -> list[str]:
-    from postedit_ensemble import replica
+    from postedit_workbench import replica
 
     triton, backends = _triton_folder(), folder / "backends"
     stub = triton / f"python_backend_stubs/3.{sys.version_info.minor}/triton_python_backend_stub"
@@ -192,7 +192,7 @@ def _command(models: Path, ports: Ports, folder: Path) -> list[str]:
 
 
 def _environment() -> dict[str, str]:
-    from postedit_ensemble.replica import TUNING
+    from postedit_workbench.replica import TUNING
 
     libraries = [
         _triton_folder().parents[1] / "nvidia_pytriton.libs",

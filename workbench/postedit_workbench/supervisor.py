@@ -1,4 +1,4 @@
-"""Keeps Triton serving: starts it again when it or one of its steps dies, moves it to newer models, and drains it."""
+"""Keeps Triton serving: starts it again when it or a step dies or hangs, moves it to newer models, and drains it."""
 
 import contextlib
 import re
@@ -11,9 +11,10 @@ from typing import NoReturn
 from postedit import Error, Unavailable
 from postedit_ensemble import staging
 from postedit_ensemble.board import Board
+from postedit_ensemble.watch import Watch
 from postedit_workbench import learned, server, session
 
-_LOOK_SECONDS, _RETRY_SECONDS, _REBUILD_SECONDS, _RELOAD_SECONDS = 0.1, 2, 60, 600
+_RETRY_SECONDS, _REBUILD_SECONDS, _RELOAD_SECONDS = 2, 60, 600
 
 
 class Supervisor:
@@ -62,9 +63,10 @@ class Supervisor:
 
     def _watch(self, running: server.Server) -> NoReturn:
         with contextlib.closing(Board(running.board)) as board:
+            watch = Watch(board)
             try:
                 while True:
-                    _wait(running, board)
+                    _wait(running, watch)
                     if (models := self._wanted) != self._working:
                         self._change(running, board, models)
             except KeyboardInterrupt:
@@ -93,14 +95,14 @@ class Supervisor:
             self._wanted = self._working
 
 
-def _wait(running: server.Server, board: Board) -> None:
+def _wait(running: server.Server, watch: Watch) -> None:
     """Triton never answers the requests that a dead step held. Only its own end tells their callers to try again."""
-    time.sleep(_LOOK_SECONDS)
+    fault = watch.look()
     if running.process.poll() is not None:
         raise running.failure()
-    if dead := board.dead():
+    if fault:
         running.process.kill()
-        raise running.with_shortages(f"the process of the model {dead[0]} died, perhaps for lack of memory")
+        raise running.with_shortages(fault)
 
 
 def _reload(running: server.Server, board: Board, model: Path) -> str | None:
@@ -108,10 +110,11 @@ def _reload(running: server.Server, board: Board, model: Path) -> str | None:
     outcome = re.compile(rf"successfully loaded '{model.name}'|failed to load '{model.name}'[^:]*: (.+)\n")
     start, deadline = running.log.stat().st_size, time.monotonic() + _RELOAD_SECONDS
     staging.point(running.staged / model.name, model)
+    watch = Watch(board)
     while not (found := outcome.search(running.log.read_bytes()[start:].decode(errors="replace"))):
         if time.monotonic() > deadline:
             board.drain()
             running.process.kill()
             raise Unavailable(f"Triton had not loaded {model.name} after {_RELOAD_SECONDS} seconds")
-        _wait(running, board)
+        _wait(running, watch)
     return found[1]

@@ -1,7 +1,7 @@
-"""Runs a container's Triton: `python -m postedit_ensemble.replica tritonserver --model-repository=…`.
+"""Runs a container's Triton: `python -m postedit_workbench.replica tritonserver --model-repository=…`.
 
-Triton answers nothing that a dead step held, and stays healthy by its own account. So this ends it when a step dies,
-for the container to be started again. On SIGTERM it first lets the admitted requests finish.
+Triton answers nothing that a dead step held, and stays healthy by its own account. So this ends it when a step dies
+or hangs, for the container to be started again. On SIGTERM it first lets the admitted requests finish.
 """
 
 import os
@@ -13,6 +13,8 @@ import threading
 
 from postedit_ensemble import workspace
 from postedit_ensemble.board import PATH_VARIABLE, Board
+from postedit_ensemble.watch import Watch
+from postedit_workbench import preflight
 
 # Huge pages spare the weights their TLB misses, the thresholds spare each step its page faults, and with one arena
 # no thread keeps freed memory to itself.
@@ -35,14 +37,17 @@ def main(command: list[str]) -> int | str:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())
     workspace.sweep()  # a pod's shared memory outlives its container
+    if faults := preflight.room_faults():
+        return f"postedit: {preflight.complaint(faults)}"
     with workspace.claimed() as folder:
         board, environment = Board(folder / "board"), os.environ | TUNING | {PATH_VARIABLE: str(folder / "board")}
         command = [*command, *restrictions(), workspace.option(folder)]
         triton = subprocess.Popen(command, env=environment, start_new_session=True)
-        while not stopping.wait(0.1) and triton.poll() is None:
-            if dead := board.dead():
+        watch = Watch(board)
+        while not stopping.is_set() and triton.poll() is None:
+            if fault := watch.look():
                 os.killpg(triton.pid, signal.SIGKILL)
-                return f"postedit: the process of the model {dead[0]} died"
+                return f"postedit: {fault}"
         board.drain()
         triton.terminate()
         return triton.wait()
