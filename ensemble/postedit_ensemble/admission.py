@@ -33,10 +33,17 @@ _A_CALL = {"suggest": 250, "refine": 100}
 _A_BYTE = {"estimate": 0.35, "align": 0.35, "suggest": 0.05, "refine": 0.6, "post_edit": 0.4}
 _A_BYTE_REPAIRED = 2.5
 _A_BYTE_SEARCHED, _A_BYTE_WITH = 0.7, {"context": 0.15, "post_edit": 0.2, "estimate": 0.7}
-_ANY_CALL, _AN_ITEM = 10, 0.2
+_ANY_CALL, _AN_ITEM, _A_BYTE_SENT = 10, 0.2, 0.01  # the last is for reading a glossary or a long context
+_CONTEXT = 400  # bytes: about as much of an item's `previous` as the models work on
 
 _BUCKETS = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 180, math.inf)
-_OUTCOMES = {Overloaded: "refused", Timeout: "expired", InvalidInput: "invalid"}
+
+
+class _Stopping(Unavailable):
+    pass
+
+
+_OUTCOMES = {Overloaded: "refused", _Stopping: "refused", Timeout: "expired", InvalidInput: "invalid"}
 
 
 class Ticket(msgspec.Struct, frozen=True, array_like=True):
@@ -55,7 +62,10 @@ def ticket_for(feature: str, inputs: Tensors, parameters: dict[str, object], nes
     if rate is None:
         beam = next((width for width in range(1, MAX_BEAM + 1) if parameters.get("beam") == width), 1)
         rate = _A_BYTE_SEARCHED * (1 + beam) / 2 + sum(r for name, r in _A_BYTE_WITH.items() if parameters.get(name, 1))
-    cost = round(_A_CALL.get(feature, _ANY_CALL) + _AN_ITEM * len(items) + rate * sum(map(len, items)))
+    context = sum(min(len(item), _CONTEXT) for item in inputs["previous"].flat) if "previous" in inputs else 0
+    worked = sum(map(len, items)) + context
+    sent = sum(len(item) for tensor in inputs.values() for item in tensor.flat)
+    cost = round(_A_CALL.get(feature, _ANY_CALL) + _AN_ITEM * len(items) + rate * worked + _A_BYTE_SENT * sent)
     lane: Lane = "bulk" if cost > _LONGEST_SHORT else "editing" if feature in _A_CALL else "short"
     timeout = parameters.get("timeout_ms")
     deadline = deadline_in(timeout if isinstance(timeout, int) and timeout > 0 else None)
@@ -97,7 +107,7 @@ class Gate:
     def _enter(self, ticket: Ticket, run: Callable[[Lane], Tensors | Future[Tensors]]) -> Tensors | Future[Tensors]:
         if self._feature and not ticket.is_nested:
             if self._board.is_closed:
-                raise Unavailable("the server is stopping")
+                raise _Stopping("the server is stopping")
             if (seconds := self._board.held(ticket.lane) / 1000 / self._cores) >= BOUNDS[ticket.lane]:
                 raise Overloaded(f"about {seconds:.0f} seconds of {ticket.lane} work are waiting; try again shortly")
         if time.time() > ticket.deadline:

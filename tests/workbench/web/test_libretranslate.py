@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import urllib.error
 
 import pytest
@@ -9,6 +10,7 @@ from libretranslatepy import LibreTranslateAPI
 
 from postedit_workbench.documents import read
 from postedit_workbench.store import NotFound
+from postedit_workbench.web.guard import COOKIE, Access
 from postedit_workbench.web.libretranslate import detection
 from postedit_workbench.web.libretranslate.downloads import Downloads, File
 from tests.workbench.documents.samples import unit, xliff1
@@ -58,6 +60,16 @@ def test_a_list_as_weblate_sends_it_keeps_its_order_and_placeholders(guarded):
     assert answer["translatedText"][1:] == ["", "Guten Morgen."]
 
 
+def test_a_short_word_after_one_of_weblates_tags_is_translated(guarded):
+    text = translate(guarded, q="Please open [X12X]my account[X25X] now.").json()["translatedText"]
+    assert re.search(r"\[X12X\]mein\w* Konto\[X25X\]", text), text
+
+
+def test_a_url_may_end_in_a_slash(guarded):
+    assert guarded.http.post(f"{guarded.url}//translate", json=CALL).json() == {"translatedText": "Guten Morgen."}
+    assert guarded.http.get(f"{guarded.url}//api/documents").status_code == 401
+
+
 def test_html_keeps_its_tags(guarded):
     answer = translate(guarded, q="<p>Salt &amp; <b>pepper</b></p>", format="html", alternatives=2).json()
     assert answer == {"translatedText": "<p>Salz und <b>Pfeffer</b></p>", "alternatives": []}
@@ -90,6 +102,7 @@ def test_a_label_too_short_to_be_sure_of_is_taken_for_the_served_language():
         ({"q": "a" * 100_001}, 400, "the limit is 100,000"),
         ({"target": "ja"}, 400, "en-ja"),
         ({"q": SPANISH, "source": "auto"}, 400, "es-de"),
+        ({"q": "Guten Morgen", "source": "auto", "target": "en"}, 400, "into English"),
         ({"format": "pdf"}, 400, "format: "),
         ({"alternatives": "many"}, 400, "alternatives: "),
         ({"glossary": "{"}, 400, "glossary: "),
@@ -105,6 +118,18 @@ def test_a_bad_call_is_refused_in_libretranslates_shape(guarded, fields, status,
 def test_another_site_is_refused_even_without_a_key(workbench):
     for headers in ({"Origin": "https://example.org"}, {"Sec-Fetch-Site": "cross-site"}, {"Host": "example.org"}):
         assert workbench.http.get("/translate", params=CALL, headers=headers).status_code == 403
+
+
+def test_another_site_may_call_with_the_key_but_not_with_a_sign_in(guarded):
+    site = {"Origin": "moz-extension://1234", "Sec-Fetch-Site": "cross-site"}
+    for answer in (
+        guarded.http.options("/translate", headers=site),
+        guarded.http.post("/detect", json=CALL, headers=site),
+    ):
+        assert (answer.is_success, answer.headers["Access-Control-Allow-Origin"]) == (True, "*")
+    signed_in = site | {"Cookie": f"{COOKIE}={Access(key=KEY).token(2**35)}"}
+    assert guarded.http.post("/detect", json={"q": "a"}, headers=signed_in).status_code == 403
+    assert guarded.http.get("/api/documents", headers=site | {"Authorization": f"Bearer {KEY}"}).status_code == 403
 
 
 def test_a_file_is_fetched_from_a_secret_address_and_not_stored(guarded):

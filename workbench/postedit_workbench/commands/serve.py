@@ -33,7 +33,7 @@ def serve(
     ] = None,
     pair: Annotated[
         list[str] | None,
-        typer.Option(envvar="POSTEDIT_PAIR", help="A pair for the page to offer, such as en-fr. Repeatable."),
+        typer.Option(envvar="POSTEDIT_PAIR", help="A language pair to offer, such as en-fr. Repeatable."),
     ] = None,
     http_port: Annotated[int, typer.Option(envvar="POSTEDIT_HTTP_PORT", min=0, max=65535)] = server.Ports.http,
     grpc_port: Annotated[int, typer.Option(envvar="POSTEDIT_GRPC_PORT", min=0, max=65535)] = server.Ports.grpc,

@@ -36,6 +36,7 @@ class Workbench:
     worker: Worker
     pairs: list[str]
     uploads: Turns
+    exports: Turns
 
 
 async def _workbench(request: Request) -> Workbench:
@@ -214,9 +215,14 @@ def delete_document(bench: Bench, key: str) -> None:
 
 
 @router.get("/{key}/export", response_class=Response)
-def export_document(bench: Bench, key: str, format: Literal["original", "xliff"] = "original") -> Response:
+async def export_document(bench: Bench, key: str, format: Literal["original", "xliff"] = "original") -> Response:
     """The file with its targets as they now are."""
-    units, (document, data, segments) = bench.store.units(key), bench.store.contents(key)
+    async with bench.exports.turn():
+        return await asyncio.to_thread(_exported, bench.store, key, format)
+
+
+def _exported(store: Store, key: str, format: str) -> Response:
+    units, (document, data, segments) = store.units(key), store.contents(key)
     path = PurePath(document.name)
     if format == "xliff":
         name, targets = f"{path.name}.{document.target_lang}.xlf", cutting.targets(units, segments)

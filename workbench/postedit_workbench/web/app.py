@@ -6,6 +6,7 @@ import mimetypes
 import socket
 import threading
 import time
+from collections import Counter
 from collections.abc import AsyncIterator, Iterator
 from importlib.metadata import version
 from pathlib import Path
@@ -19,12 +20,12 @@ from fastapi.staticfiles import StaticFiles
 
 from postedit import AsyncClient, transports
 from postedit_workbench.store import Store
-from postedit_workbench.web import api, collections, refusals, relay
+from postedit_workbench.web import api, collections, health, refusals, relay
 from postedit_workbench.web.guard import COOKIE, SIGNED_IN, Access, Guard
 from postedit_workbench.web.libretranslate import routes as libretranslate
 from postedit_workbench.web.libretranslate.service import Service
 from postedit_workbench.web.pages import page
-from postedit_workbench.web.turns import Turns
+from postedit_workbench.web.turns import FILES, Turns
 from postedit_workbench.web.worker import Worker
 
 _STATIC = Path(__file__).with_name("static")
@@ -38,6 +39,7 @@ mimetypes.add_type("text/javascript", ".js")
 
 def application(store: Store, triton_url: str, pairs: list[str], access: Access) -> FastAPI:
     transports.scheme(triton_url)  # refuses a bad address here, not on the server's thread
+    answers = Counter[int]()
 
     @contextlib.asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:
@@ -50,7 +52,10 @@ def application(store: Store, triton_url: str, pairs: list[str], access: Access)
             worker = Worker(store, patient)
             work = asyncio.create_task(worker.run())
             yield {
-                "workbench": api.Workbench(store, prompt, worker, pairs, Turns()),
+                "workbench": api.Workbench(
+                    store, prompt, worker, pairs, Turns("files", *FILES), Turns("exports", *FILES)
+                ),
+                "answers": answers,
                 "triton": triton,
                 "libretranslate": service,
                 "has_key": bool(access.key),
@@ -72,18 +77,13 @@ def application(store: Store, triton_url: str, pairs: list[str], access: Access)
     app.include_router(collections.router)
     app.include_router(relay.router)
     app.include_router(libretranslate.router)
-    app.get("/health")(health)
+    app.include_router(health.router)
     app.include_router(_pages(access), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=_STATIC))
-    app.add_middleware(Guard, access)
+    app.add_middleware(Guard, access, answers)
     for kind in refusals.EXPLAINED:
         app.add_exception_handler(kind, refusals.explain)
     return app
-
-
-async def health() -> dict[str, str]:
-    """Whether the workbench runs, with or without its models. It needs no key."""
-    return {"status": "ok"}
 
 
 @contextlib.contextmanager

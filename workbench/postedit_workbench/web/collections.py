@@ -1,5 +1,6 @@
 """The API of memories and glossaries. Its docstrings are the OpenAPI descriptions."""
 
+import asyncio
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -10,6 +11,7 @@ from pydantic import BaseModel, Field
 from postedit import wire
 from postedit_workbench import glossary_files
 from postedit_workbench.memory import tmx
+from postedit_workbench.store import Store
 from postedit_workbench.store.memories import Found
 from postedit_workbench.store.records import Collection, Imported
 from postedit_workbench.web.api import FAILURES, LANGUAGE, Bench, Id, Number, Term, attachment, file_name
@@ -48,9 +50,14 @@ def add_collection(bench: Bench, new: NewCollection) -> Collection:
 
 
 @router.post("/import")
-def import_file(bench: Bench, id: Annotated[Number, Form()], file: UploadFile) -> Report:
+async def import_file(bench: Bench, id: Annotated[Number, Form()], file: UploadFile) -> Report:
     """Adds TMX to a memory, or CSV or TSV to a glossary. A file that is refused adds nothing."""
-    store, collection = bench.store, bench.store.collection(id)
+    async with bench.uploads.turn():
+        return await asyncio.to_thread(_imported, bench.store, id, file)
+
+
+def _imported(store: Store, id: int, file: UploadFile) -> Report:
+    collection = store.collection(id)
     with wire.naming(file_name(file)):
         if collection.kind == "memory":
             report = store.memories.load(id, tmx.Tmx(file.file))

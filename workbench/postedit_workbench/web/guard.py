@@ -1,33 +1,34 @@
-"""Who is let in, how much they may send, and what the browser may do with the answer."""
+"""Who is let in, and what the browser may do with the answer."""
 
+import contextlib
 import hmac
 import ipaddress
 import logging
 import re
 import time
 import traceback
+from collections import Counter
 from dataclasses import dataclass
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from postedit import InvalidInput
-from postedit_workbench.documents import MAX_FILE
+from postedit_workbench.web.bodies import MAX_BODY, Bodies
 from postedit_workbench.web.refusals import explain, refusal
 from postedit_workbench.web.sent_key import sent_key
 
 COOKIE, MIN_KEY = "postedit", 16
-MAX_BODY = 4 * 10**6  # bytes, of all but an upload
 SIGNED_IN = 30 * 24 * 3600  # seconds
 
-_ENVELOPE = 10**4  # bytes of a form around its file
 _KEY_IN_FIELDS = {"/translate", "/translate_file", "/detect"}  # LibreTranslate's
-_CALLS = ("/api/", "/v2/", *_KEY_IN_FIELDS)  # how a path begins that is no page's
+_CALLS = ("/api/", "/v2/", "/metrics", *_KEY_IN_FIELDS)  # how a path begins that is no page's
 _PUBLIC = {"/login", "/static/style.css", "/static/icon.svg", "/health", "/languages", "/frontend/settings"}
 _DOWNLOADS = "/download_file/"  # a secret of its own follows
-_UPLOADS = {"/api/documents", "/api/collections/import", "/translate_file"}
+_LIBRETRANSLATE = (*_KEY_IN_FIELDS, "/languages", "/frontend/settings", _DOWNLOADS)
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -38,6 +39,7 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cross-Origin-Opener-Policy": "same-origin",
 }
+_ANY_SITE = {"Access-Control-Allow-Origin": "*", "Access-Control-Allow-Headers": "Authorization, *"}
 
 log = logging.getLogger(__name__)
 
@@ -78,50 +80,61 @@ class Access:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access = app, access
+    def __init__(self, app: ASGIApp, access: Access, answers: Counter[int]) -> None:
+        """It counts the `answers` by their status."""
+        self._app, self._access, self._answers, self._bodies = app, access, answers, Bodies()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             await self._app(scope, receive, send)
             return
+        scope["path"] = path = "/" + scope["path"].lstrip("/")  # clients join a URL that ends in a slash to their path
         request, has_answered = HTTPConnection(scope), False
+        is_open = bool(self._access.key) and path.startswith(_LIBRETRANSLATE)  # to any site, which must send the key
 
         async def send_guarded(message: Message) -> None:
             nonlocal has_answered
             if message["type"] == "http.response.start":
                 has_answered = True
-                caching = "no-cache" if scope["path"].startswith("/static/") else "no-store"
-                MutableHeaders(scope=message).update(_HEADERS | {"Cache-Control": caching})
+                self._answers[message["status"]] += 1
+                caching = {"Cache-Control": "no-cache" if path.startswith("/static/") else "no-store"}
+                MutableHeaders(scope=message).update(_HEADERS | caching | (_ANY_SITE if is_open else {}))
             await send(message)
 
         try:
-            app = self._app
-            try:
-                self._check_site(request)
-                receive = await self._admit(request, _limited(request, receive))
-            except HTTPException as error:
-                app = await explain(request, error)
-            await app(scope, receive, send_guarded)
+            with contextlib.ExitStack() as stack:
+                app = self._app
+                try:
+                    self._check_site(request, is_open)
+                    if is_open and scope["method"] == "OPTIONS":
+                        app = Response(status_code=204)
+                    else:
+                        receive = await self._admit(
+                            request, stack.enter_context(self._bodies.limited(request, receive))
+                        )
+                except HTTPException as error:
+                    app = await explain(request, error)
+                await app(scope, receive, send_guarded)
         except Exception as error:  # uvicorn would log its message, which may quote a user's text
             kind, place = type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
             log.error("postedit: a request failed with %s\n%s", kind, place)
             if not has_answered:
                 await refusal(request, 500, f"internal error: {kind}")(scope, receive, send_guarded)
 
-    def _check_site(self, request: HTTPConnection) -> None:
+    def _check_site(self, request: HTTPConnection, is_open: bool) -> None:
         headers, path = request.headers, request.scope["path"]
         if not self._access.answers_to(host := headers.get("host", "")):
             raise HTTPException(403, "the Host header does not name this server; --allow-host adds a name")
         foreign = path.startswith(_CALLS) and headers.get("sec-fetch-site") in ("cross-site", "same-site")
-        if foreign or headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
+        if not is_open and (foreign or headers.get("origin") not in (None, f"http://{host}", f"https://{host}")):
             raise HTTPException(403, "requests from other sites are refused")
 
     async def _admit(self, request: HTTPConnection, receive: Receive) -> Receive:
         path, (scheme, _, key) = request.scope["path"], request.headers.get("authorization", "").partition(" ")
         known = self._access.accepts(key if scheme.lower() == "bearer" else "")
         is_public = path in _PUBLIC or path.startswith(_DOWNLOADS)
-        if known or is_public or self._access.honours(request.cookies.get(COOKIE, "")):
+        is_signed_in = path not in _KEY_IN_FIELDS and self._access.honours(request.cookies.get(COOKIE, ""))
+        if known or is_public or is_signed_in:
             return receive
         if path in _KEY_IN_FIELDS:
             key, receive = await sent_key(request, receive, MAX_BODY)
@@ -133,25 +146,6 @@ class Guard:
                 401, "the API key (POSTEDIT_API_KEY) is missing or wrong", {"WWW-Authenticate": "Bearer"}
             )
         raise HTTPException(303, "sign in first", {"Location": "/login"})
-
-
-def _limited(request: HTTPConnection, receive: Receive) -> Receive:
-    """Refuses a body by the length that it declares, or else as it arrives."""
-    limit, arrived = MAX_FILE if request.scope["path"] in _UPLOADS else MAX_BODY, 0
-
-    def check(size: int, unit: str) -> None:
-        if size > limit + _ENVELOPE:
-            raise HTTPException(413, f"the request has {size:,} {unit}; the limit is {limit // 10**6} MB")
-
-    async def receive_counted() -> Message:
-        nonlocal arrived
-        message = await receive()
-        arrived += len(message.get("body", b""))
-        check(arrived, "bytes or more")
-        return message
-
-    check(int(request.headers.get("content-length", 0)), "bytes")
-    return receive_counted
 
 
 def _same(given: str, secret: str) -> bool:

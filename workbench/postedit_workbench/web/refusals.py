@@ -1,6 +1,8 @@
 """Errors as HTTP answers."""
 
+import errno
 import sqlite3
+import tempfile
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,7 +15,7 @@ from starlette.responses import JSONResponse, Response
 from postedit import Error, InvalidInput, Overloaded, Timeout, Unauthorized, Unavailable
 from postedit_workbench.store import Conflict, NotFound
 
-EXPLAINED = (Error, ClientDisconnect, HTTPException, RequestValidationError, sqlite3.OperationalError)
+EXPLAINED = (Error, ClientDisconnect, HTTPException, OSError, RequestValidationError, sqlite3.OperationalError)
 
 _STATUS = {
     InvalidInput: 400,
@@ -25,7 +27,7 @@ _STATUS = {
     Unavailable: 503,
     Timeout: 504,
 }
-_RETRY_AFTER = {"Retry-After": "2"}  # seconds
+RETRY_AFTER = {"Retry-After": "2"}  # seconds
 
 
 class Refusal(BaseModel):
@@ -42,6 +44,11 @@ def refusal(request: HTTPConnection, status: int, cause: str, headers: Mapping[s
 
 
 async def explain(request: HTTPConnection, error: Exception) -> Response:
+    cause = error.__cause__ if isinstance(error, HTTPException) else error  # FastAPI blames the form that it read
+    if isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT):
+        return refusal(request, 507, f"the server has no room for the upload in {tempfile.gettempdir()}")
+    if isinstance(error, OSError):
+        raise error
     if isinstance(error, HTTPException):
         return refusal(request, error.status_code, error.detail, error.headers)
     if isinstance(error, RequestValidationError):
@@ -50,4 +57,4 @@ async def explain(request: HTTPConnection, error: Exception) -> Response:
     if isinstance(error, sqlite3.OperationalError):
         return refusal(request, 507, f"the store cannot be written: {error}")
     status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 500)
-    return refusal(request, status, str(error), _RETRY_AFTER if status == 503 else None)
+    return refusal(request, status, str(error), RETRY_AFTER if status == 503 else None)

@@ -1,4 +1,4 @@
-"""A bounded queue for the work on files, which takes much memory and a thread."""
+"""A bounded queue, in which the first to come is the first to work."""
 
 import asyncio
 import contextlib
@@ -6,20 +6,21 @@ from collections.abc import AsyncIterator
 
 from postedit import Overloaded, wire
 
-AT_ONCE, WAITING = 2, 50
+FILES = 2, 50  # at once, and waiting. Each takes much memory and a thread
 
 
 class Turns:
-    def __init__(self) -> None:
-        self._working, self._files = asyncio.Semaphore(AT_ONCE), 0
+    def __init__(self, what: str, at_once: int, waiting: int) -> None:
+        self._working, self._room = asyncio.Semaphore(at_once), at_once + waiting
+        self._refusal = f"{wire.OVERLOADED}{waiting:,} {what} are waiting"
 
     @contextlib.asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
-        if self._files >= AT_ONCE + WAITING:
-            raise Overloaded(f"{wire.OVERLOADED}{WAITING} files are waiting")
-        self._files += 1
+        if not self._room:
+            raise Overloaded(self._refusal)
+        self._room -= 1
         try:
             async with self._working:
                 yield
         finally:
-            self._files -= 1
+            self._room += 1

@@ -58,7 +58,7 @@ class Worker:
             except NotFound:  # deleted meanwhile
                 pause = 0
             except Exception as error:  # the work stays queued, through an absent Triton or a full disk
-                if step not in self._failing and not isinstance(error, Error):
+                if step not in self._failing:
                     log.error("postedit: work in the background failed with %s", type(error).__name__)
                 self._failing.add(step)
                 pause = _RETRY

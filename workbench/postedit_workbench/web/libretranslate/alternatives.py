@@ -2,10 +2,11 @@
 
 import asyncio
 
-from postedit import AsyncClient, Translation, wire
+from postedit import AsyncClient, Translation, batching, wire
 from postedit.async_client import CallOptions
 
 _BEAM, _WORDS = 4, 3
+_SCORED = 4000  # bytes of pairs in one request, for the lane `short`
 
 
 async def alternatives(
@@ -29,6 +30,9 @@ async def alternatives(
     )
     reworded = {offer.applied(segment.target) for some in offers for offer in some if offer.text.strip()}
     targets = sorted({wider.text, *reworded} - {segment.target})
-    scores = dict(zip(targets, await client.score([segment.source] * len(targets), targets, **options), strict=True))
+    scores = dict[str, float]()
+    for run in batching.runs([len((segment.source + target).encode()) for target in targets], _SCORED):
+        own = [targets[index] for index in run]
+        scores |= zip(own, await client.score([segment.source] * len(own), own, **options), strict=True)
     before, after = result.text[: segment.target_start], result.text[segment.target_start + len(segment.target) :]
     return [before + target + after for target in sorted(targets, key=lambda target: -scores[target])[:count]]

@@ -16,7 +16,7 @@ from postedit_workbench.web.libretranslate import detection
 from postedit_workbench.web.libretranslate.alternatives import alternatives
 from postedit_workbench.web.libretranslate.downloads import Downloads, File
 from postedit_workbench.web.libretranslate.fields import AUTO, FileJob, TextJob
-from postedit_workbench.web.turns import Turns
+from postedit_workbench.web.turns import FILES, Turns
 
 WAIT, SLOWEST = 18, 100  # seconds, just under Weblate's 20; and a second more for so many characters
 _SHORT, _SMALL_LIST = 1000, 6000  # bytes: of a request for the lane `short`, and of a list that is cut into those
@@ -28,7 +28,8 @@ class Service:
         self.pairs = [(source, target) for source, _, target in (pair.partition("-") for pair in pairs)]
         self.downloads = Downloads()
         self._url, self._client = triton_url, AsyncClient(triton_url, retries=_UNTIL_THE_DEADLINE)
-        self._files = Turns()
+        self._files = Turns("files", *FILES)
+        self._short, self._long = Turns("short texts", 32, 1000), Turns("long texts", 8, 100)
 
     async def aclose(self) -> None:
         await self._client.close()
@@ -45,10 +46,11 @@ class Service:
             return answer | {"translatedText": texts}
         varies = job.alternatives > 0 and job.format == "text"
         options: CallOptions = {"source_lang": source, "target_lang": job.target, "format": job.format}
-        options["timeout"] = seconds = WAIT + sum(map(len, texts)) // SLOWEST
+        size = sum(map(len, texts))
+        options["timeout"] = seconds = WAIT + size // SLOWEST + varies * (len(texts) - 1)
         client, glossary, results = self._client, job.glossary, list[Translation]()
         try:
-            async with asyncio.timeout(seconds):
+            async with asyncio.timeout(seconds), (self._short if size <= _SMALL_LIST else self._long).turn():
                 # One at a time, to leave others room in the lane. An estimate nearly doubles the cost.
                 for piece in _pieces(texts, _SHORT // 2 if varies else _SHORT):
                     results += await client.translate(piece, glossary=glossary, estimate=varies, align=False, **options)
@@ -62,9 +64,13 @@ class Service:
 
     async def translate_file(self, job: FileJob) -> File:
         async with self._files.turn():
-            # Closing a client of its own is what stops the thread, if the caller has gone.
-            with Client(self._url, retries=_UNTIL_THE_DEADLINE) as client:
-                return await asyncio.to_thread(self._translated, client, job)
+            client = Client(self._url, retries=_UNTIL_THE_DEADLINE)
+            thread = asyncio.create_task(asyncio.to_thread(self._translated, client, job))
+            try:
+                with client:  # if the caller has gone, closing it stops the thread, which has the turn until then
+                    return await asyncio.shield(thread)
+            finally:
+                await asyncio.gather(thread, return_exceptions=True)
 
     def _translated(self, client: Client, job: FileJob) -> File:
         path = PurePath(file_name(job.file))
@@ -88,7 +94,8 @@ class Service:
             return File(f"{path.stem}.{target}{path.suffix}", document.write(translation.targets(results), target))
 
     def _detect(self, text: str, target: str, *, is_html: bool = False) -> detection.Detection:
-        sources = [source for source, into in self.pairs if into == target] or ["en"]
+        if not (sources := [source for source, into in self.pairs if into == target]):
+            raise InvalidInput(f"no model translates into {detection.name(target)}; /languages lists the pairs")
         return detection.source(text, [*sources, target], is_html=is_html)
 
 
