@@ -1,12 +1,25 @@
-# Prometheus rules, for a scrape job named postedit.
+# Prometheus rules, for scrape jobs named postedit and postedit-workbench.
 groups:
   - name: postedit
     rules:
       - alert: PosteditDown
-        expr: up{job="postedit"} == 0 or postedit_dead_steps > 0
+        expr: up{job=~"postedit.*"} == 0 or absent(up{job="postedit"}) or postedit_dead_steps > 0
         for: 2m
         labels: { severity: critical }
         annotations: { summary: "{{ $labels.instance }} does not serve." }
+      - alert: PosteditRestarting
+        expr: changes(postedit_start_time_seconds[30m]) > 2
+        labels: { severity: critical }
+        annotations: { summary: "{{ $labels.instance }} keeps starting again. It may lack memory." }
+      - alert: PosteditWorkbenchFailing
+        expr: increase(postedit_workbench_answers_total{status=~"500|507"}[10m]) > 0
+        labels: { severity: critical }
+        annotations: { summary: "The workbench answers {{ $labels.status }}. 507 is a full disk, on which nothing is saved." }
+      - alert: PosteditWorkbenchStalled
+        expr: postedit_workbench_stalled > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations: { summary: "Documents wait, since the workbench cannot reach the models or write its store." }
       - alert: PosteditFailing
         expr: sum by (feature) (increase(postedit_requests_total{outcome="failed"}[10m])) > 0
         labels: { severity: warning }

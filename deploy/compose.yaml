@@ -6,7 +6,7 @@ x-postedit: &postedit
   pull_policy: never
   restart: unless-stopped
   read_only: true
-  tmpfs: ["/tmp:exec"]
+  tmpfs: ["/tmp:exec,size=2g"] # uploads take up to 1 GB
   cap_drop: [ALL]
 
 x-replica: &replica
@@ -24,19 +24,23 @@ services:
   one:
     <<: *replica
     build: { context: .., dockerfile: deploy/Dockerfile }
+    ports: ["127.0.0.1:8002:8002"] # metrics
 
-  two: *replica
+  two:
+    <<: *replica
+    ports: ["127.0.0.1:8003:8002"]
 
   workbench:
     <<: *postedit
-    command: [postedit, serve, --host=0.0.0.0, "--triton-url=proxy:8001"]
+    command: [postedit, serve, --host=0.0.0.0, --pair=en-de, --pair=en-fr, "--triton-url=proxy:8001"]
     environment:
       POSTEDIT_API_KEY: ${POSTEDIT_API_KEY:?the key that guards the workbench}
       POSTEDIT_ALLOW_HOST: ${POSTEDIT_ALLOW_HOST:?the name under which people reach this machine}
+    mem_limit: 6gb
     volumes: ["store:/data"]
 
   proxy:
-    image: haproxy:lts
+    image: haproxy:3.4
     restart: unless-stopped
     environment:
       PROXY_HTTP: ":8000"

@@ -62,7 +62,7 @@ spec:
         - name: tmp
           emptyDir: {}
 ---
-# A Service balances connections, not requests. A gRPC client keeps one, so it stays with one replica: use HTTP to spread.
+# A Service balances connections, not requests. The SDK connects anew when a replica refuses it or stops.
 apiVersion: v1
 kind: Service
 metadata:

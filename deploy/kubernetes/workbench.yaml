@@ -21,7 +21,7 @@ spec:
       containers:
         - name: workbench
           image: postedit
-          command: [postedit, serve, --host=0.0.0.0, "--triton-url=http://postedit-triton:8000"]
+          command: [postedit, serve, --host=0.0.0.0, --pair=en-de, --pair=en-fr, "--triton-url=http://postedit-triton:8000"]
           envFrom:
             - secretRef: { name: postedit } # POSTEDIT_API_KEY and POSTEDIT_ALLOW_HOST
           ports:
@@ -45,7 +45,7 @@ spec:
             - { name: tmp, mountPath: /tmp }
       volumes:
         - name: tmp
-          emptyDir: {}
+          emptyDir: { sizeLimit: 2Gi } # uploads take up to 1 GB
   volumeClaimTemplates:
     - metadata: { name: store }
       spec:

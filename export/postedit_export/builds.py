@@ -56,9 +56,10 @@ def _write_whole(folder: Path, write: Callable[[Path], None]) -> None:
         _share_twins(partial)
         sizes = {str(path.relative_to(partial)): path.stat().st_size for path in partial.rglob("*") if path.is_file()}
         (partial / _MANIFEST).write_text(json.dumps(sizes), encoding="utf-8")
-        for name in [*sizes, _MANIFEST]:  # or a power cut could leave the new name on empty files
+        for name in [*sizes, _MANIFEST]:
+            shutil.copymode(partial / _MANIFEST, partial / name)  # onnx and safetensors ignore the umask
             with (partial / name).open("rb") as file:
-                os.fsync(file.fileno())
+                os.fsync(file.fileno())  # or a power cut could leave the new name on empty files
         partial.rename(folder)
     finally:
         shutil.rmtree(partial, ignore_errors=True)

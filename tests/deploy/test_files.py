@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from loadtest.served import request
-from tests.workbench.web.serving import until
+from tests.workbench.web.serving import Workbench, until
 
 ROOT = Path(__file__).parents[2]
 PATH = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
@@ -37,12 +37,19 @@ def test_compose_sets_what_the_proxy_reads():
     assert wanted <= set(re.findall(r"(?m)^ +([A-Z_]+):", (ROOT / "deploy/compose.yaml").read_text(encoding="utf-8")))
 
 
-def test_the_metrics_that_are_named_exist(running, client):
+def test_no_two_proxies_share_a_name_which_haproxy_refuses_since_3_3():
+    names = re.findall(r"(?m)^(?:front|back)end (\w+)", (ROOT / "deploy/haproxy.cfg").read_text(encoding="utf-8"))
+    assert len(set(names)) == len(names) > 0
+
+
+def test_the_metrics_that_are_named_exist(running, client, tmp_path):
     files = [*ROOT.glob("deploy/**/*.yaml"), ROOT / "docs/operations.md"]
     named = {name for path in files for name in re.findall(r"postedit_\w+", path.read_text(encoding="utf-8"))}
     client.translate("Yes. No.")
 
     def reported():
-        return set(re.findall(r"(?m)^postedit_\w+", request(running.ports.metrics, "/metrics")[1].decode()))
+        text = request(running.ports.metrics, "/metrics")[1].decode() + workbench.http.get("/metrics").text
+        return set(re.findall(r"(?m)^postedit_\w+", text))
 
-    until(lambda: named - {"postedit_ensemble"} <= reported())
+    with Workbench(tmp_path) as workbench:
+        until(lambda: named - {"postedit_workbench"} <= reported())

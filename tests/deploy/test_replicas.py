@@ -48,6 +48,8 @@ def test_a_moved_repository_serves_on_a_plain_triton_which_ends_when_a_step_dies
     built, moved, ports = session.repository(None), tmp_path / "moved", server.ANY_PORTS.claimed()
     small = [path for path in built.rglob("*") if path.is_file() and path.suffix in (".pbtxt", ".py", ".json", ".txt")]
     assert not [path for path in small if bytes(built.parent) in path.read_bytes()]
+    modes = {path.stat().st_mode for path in built.rglob("*") if path.is_file() and path.suffix != ".pyc"}
+    assert len(modes) == 1  # the umask's, so that the image's user can read the weights too
     for name in ["monitor", "suggest", "suggest_preprocess", "infill", "suggest_postprocess"]:
         shutil.copytree(built / name, moved / name)
     command = server._command(moved, ports, tmp_path)
@@ -56,7 +58,7 @@ def test_a_moved_repository_serves_on_a_plain_triton_which_ends_when_a_step_dies
         for part in command
         if part.endswith(("tritonserver", "backends", "moved", server.HOST)) or "-port=" in part
     ]
-    replica = [sys.executable, "-m", "postedit_ensemble.replica", *plain]
+    replica = [sys.executable, "-m", "postedit_workbench.replica", *plain]
     with subprocess.Popen(replica, env=server._environment(), stderr=subprocess.PIPE, text=True) as process:
         try:
             with Client(ports.grpc_url, retries=0) as there:

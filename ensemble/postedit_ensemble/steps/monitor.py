@@ -1,5 +1,7 @@
 """The step that speaks for the whole server: it says whether all the others live, and has their metrics."""
 
+import time
+
 import numpy as np
 
 from postedit.errors import Unavailable
@@ -12,7 +14,7 @@ class Monitor:
     """Triton's own health endpoints answer 200 even when a step is dead."""
 
     def __init__(self, board: Board) -> None:
-        self._board, self._cores = board, cores()
+        self._board, self._cores, self._start = board, cores(), int(time.time())
 
     def __call__(self, _: Tensors, __: dict[str, object]) -> Tensors:
         if dead := self._board.dead():
@@ -22,4 +24,5 @@ class Monitor:
     def series(self) -> dict[str, float]:
         """Each is named as on the board: the metric, and then each label as NAME=VALUE."""
         queues = {f"postedit_queue_seconds lane={lane}": self._board.held(lane) / 1000 / self._cores for lane in LANES}
-        return self._board.totals() | queues | {"postedit_dead_steps": len(self._board.dead())}
+        own = {"postedit_dead_steps": len(self._board.dead()), "postedit_start_time_seconds": self._start}
+        return self._board.totals() | queues | own
