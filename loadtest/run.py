@@ -26,7 +26,7 @@ class Part(enum.StrEnum):
 
 
 def main(
-    parts: Annotated[list[Part] | None, typer.Argument(help="Without one: all, in about an hour.")] = None,
+    parts: Annotated[list[Part] | None, typer.Argument(help="Without one: all, in about 90 minutes.")] = None,
     scale: Annotated[float, typer.Option(min=0.001, help="Multiplies each part's length, for a short run.")] = 1,
     report: Annotated[Path, typer.Option(file_okay=False, help="The folder for a page on each part.")] = Path("report"),
 ) -> None:
@@ -42,7 +42,7 @@ def main(
         def findings(part: Part) -> list[Finding]:
             match part:
                 case Part.SWEEP:
-                    return sweep.sweep(server.urls, max(5, 20 * scale), report / "sweep.svg")
+                    return sweep.sweep(server.urls, max(5, 90 * scale), report / "sweep.svg")
                 case Part.OVERLOAD:
                     return [peak().finding, *asyncio.run(stress.overload(server.urls, peak(), 30 * scale))]
                 case Part.SOAK:

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 import msgspec
@@ -68,7 +69,7 @@ def sweep(urls: Sequence[str], seconds: float, picture: Path) -> list[Finding]:
             words = 3600 * traffic.words_a_second(samples, start, first + seconds)
             curves.setdefault(name, []).append(Step(users, words, latency))
     picture.write_bytes(drawn(curves))
-    carried = max((step.users for step in curves["translators"] if step.latency[95] <= _PROMPT), default=0)
+    carried = max((s.users for s in takewhile(lambda s: s.latency[95] <= _PROMPT, curves["translators"])), default=0)
     return [
         *(
             Finding(f"{name}, {step.users} users", f"{step.words:,.0f} words an hour; {_percentiles(step)}")
