@@ -153,6 +153,16 @@ def test_a_pair_in_plain_text_goes_around_the_same_words(client, pair):
     assert [(s.target, s.alignment) for s in result.segments] == [(result.text, [])]
 
 
-def test_an_informal_question_has_the_right_form_of_sein(client):
-    results = client.translate(["Are you ready?", "Are you at home?"], formality="informal")
-    assert [result.text for result in results] == ["Bist du bereit?", "Bist du zu Hause?"]
+def test_an_informal_question_has_the_verb_of_the_formal_one(client):
+    openings = {
+        "Are you ready?": "Bist du bereit?",
+        "Are you a doctor?": "Bist du ",
+        "Are you sure you want to delete this file?": "Bist du ",
+        "Do you speak German?": "Sprichst du Deutsch?",
+        "What do you think?": "Was hältst du ",
+        "Are you hungry?": "Hast du Hunger?",
+    }
+    results = client.translate(list(openings), formality="informal")
+    assert [result.text[: len(own)] for result, own in zip(results, openings.values(), strict=True)] == [
+        *openings.values()
+    ]

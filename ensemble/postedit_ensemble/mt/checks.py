@@ -8,7 +8,7 @@ import regex
 
 from postedit.glossary import Term
 from postedit.results import Problem, ProblemKind
-from postedit_ensemble.mt.formality import conjugated, wrong_address
+from postedit_ensemble.mt.formality import wrong_address
 from postedit_ensemble.text import numbers, terms, typography
 from postedit_ensemble.text.protect import MARKER
 
@@ -42,7 +42,6 @@ class Brief:
 
     def respelt(self, draft: str) -> str:
         draft = typography.straight_quotes(draft, self.target_lang)
-        draft = conjugated(draft) if self.formality == "informal" else draft
         if any(self.source.endswith(tuple('"(['), 0, term.start) for term in self.terms):
             draft = _AFTER_OPENING.sub("", draft)  # the space that the model read before a term
         if self.terms and self.terms[0].start == 0 and self.source[0].isupper():

@@ -83,6 +83,19 @@ class Repair:
         return lacking + [p.tokens for p in self._phrases for _ in range(p.times - len(p.pattern.findall(text)))]
 
 
+@dataclass(frozen=True)
+class Opening:
+    """Requires a draft to begin with these tokens."""
+
+    tokens: Tokens
+
+    def progress(self, written: Tokens) -> int | None:
+        return 0 if written[: len(self.tokens)] == self.tokens[: len(written)] else None
+
+    def wanted(self, written: Tokens) -> Tokens:
+        return self.tokens[len(written) :][:1]
+
+
 def _begun(written: Tokens, phrase: Tokens) -> int:
     """How many of the phrase's tokens, short of all, were the last to be written."""
     return next((size for size in range(len(phrase) - 1, 0, -1) if written[-size:] == phrase[:size]), 0)

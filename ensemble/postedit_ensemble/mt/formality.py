@@ -14,13 +14,26 @@ _WORDS = {"formal": ("Sie", "Ihnen", "Ihr", "Ihre"), "informal": ("du", "dich", 
 _OPENING_ADDRESS = regex.compile(rf"\W*{_POLITE}")
 _READER = regex.compile(r"\byou(?:rs?|rself)?\b", regex.IGNORECASE)
 _OTHERS = regex.compile(r"\b(?:she|her|they|them|their|its?)\b", regex.IGNORECASE)
-_NO_WORD = regex.compile(r"\b[Ii]stst\b")
 _ANYONE = regex.compile(r"\b(?:one|people|man)\b", regex.IGNORECASE)
+_POLITE_QUESTION = regex.compile(r"(W\p{Ll}+ )?(\pL+) Sie\b[^?]*+\?")
+# Common verbs whose du form T5 has to spell from several pieces, and so avoids or gets wrong before its du.
+_DU_FORMS = {
+    **{"Sind": "Bist", "Waren": "Warst", "Wissen": "Weißt", "Mögen": "Magst", "Kennen": "Kennst", "Sehen": "Siehst"},
+    **{"Sprechen": "Sprichst", "Lesen": "Liest", "Essen": "Isst", "Nehmen": "Nimmst", "Geben": "Gibst"},
+    **{"Helfen": "Hilfst", "Treffen": "Triffst", "Fahren": "Fährst", "Halten": "Hältst", "Schlafen": "Schläfst"},
+    **{"Laufen": "Läufst", "Tragen": "Trägst", "Lassen": "Lässt", "Empfehlen": "Empfiehlst"},
+}
 
 
-def conjugated(draft: str) -> str:
-    """T5 makes the du form by adding -st, also to the one verb that has another stem for it."""
-    return _NO_WORD.sub(lambda found: "Bist" if found[0].istitle() else "bist", draft)
+def is_informal_question(source: str, formality: str | None) -> bool:
+    return formality == "informal" and source.endswith("?") and bool(_READER.search(source))
+
+
+def informal_opening(formal: str) -> str | None:
+    """How a question begins with du, given its translation with Sie, which the model knows far better."""
+    if not ((match := _POLITE_QUESTION.match(formal)) and (verb := _DU_FORMS.get(match[2].title()))):
+        return None
+    return f"{match[1]}{verb.lower()} du" if match[1] else f"{verb} du"
 
 
 def missing_address(source: str, draft: str, formality: str | None) -> tuple[str, ...]:

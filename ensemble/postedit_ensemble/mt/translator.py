@@ -12,8 +12,8 @@ from postedit_ensemble import futures
 from postedit_ensemble.arrays import Floats
 from postedit_ensemble.models import open_network
 from postedit_ensemble.mt import checks
-from postedit_ensemble.mt.constraints import Repair
-from postedit_ensemble.mt.formality import missing_address
+from postedit_ensemble.mt.constraints import Opening, Repair
+from postedit_ensemble.mt.formality import informal_opening, is_informal_question, missing_address
 from postedit_ensemble.mt.vocabulary import Vocabulary
 from postedit_ensemble.search.batch import AnyJob, Job
 from postedit_ensemble.search.beam import Beam, Hypothesis, Nudged, Tokens
@@ -130,6 +130,12 @@ class Translator:
         return futures.then(drafts, lambda drafts: min(first, _joined(cut[0], *drafts), key=lambda d: len(d.problems)))
 
     def _addressed(self, brief: checks.Brief, job: Job[Hypothesis], first: Draft) -> Draft | Future[Draft]:
+        if not is_informal_question(brief.source, brief.formality):
+            return self._nudged(brief, job, first)
+        (formal,) = self.translate([self._order(replace(brief, formality="formal"))], 1, job.deadline)
+        return futures.then(formal, partial(self._conjugated, brief, job, first))
+
+    def _nudged(self, brief: checks.Brief, job: Job[Hypothesis], first: Draft) -> Draft | Future[Draft]:
         """An impersonal draft gives way to one with the requested address, if a nudge is enough to get one."""
         if not (words := missing_address(brief.source, first.text, brief.formality)):
             return first
@@ -141,6 +147,19 @@ class Translator:
             return first if second.problems or missing_address(brief.source, second.text, brief.formality) else second
 
         return futures.then(self._again(brief, job, nudged), better)
+
+    def _conjugated(
+        self, brief: checks.Brief, job: Job[Hypothesis], first: Draft, formal: Draft
+    ) -> Draft | Future[Draft]:
+        if not (opening := informal_opening(formal.text)) or first.text.startswith(opening):
+            return self._nudged(brief, job, first)
+        beam = Beam(
+            job.search.width,
+            job.search.limit,
+            self.vocabulary.card.end,
+            Opening(tuple(self.vocabulary.target(opening))),
+        )
+        return futures.then(self._again(brief, job, beam), lambda found: first if found[0].problems else found[0])
 
     def _draft(self, brief: checks.Brief, job: Job[Hypothesis], found: Hypothesis) -> Draft:
         text = brief.respelt(self.vocabulary.decode(found.tokens))
