@@ -16,6 +16,11 @@ from postedit_ensemble import markup
         ("[X0X][X3X]Note:[X9X][X13X] [X20X] is lost.", ["Note: [X20X] is lost."]),
         ('[X0X]File "[X9X]" is lost[X20X]', ['File "[X9X]" is lost']),
         ("**Stop it. Go on.** Thanks, <b>{name}</b>.", ["Stop it.", "Go on.", "Thanks, <b>{name}</b>."]),
+        ('Enter "**12**" now.', ['Enter "12" now.']),
+        (
+            f"The [tool](https://example.org/{'a' * 40}) needs\nroot rights on every machine.",
+            ["The tool needs\nroot rights on every machine."],
+        ),
         ("<b>one <i>two</b> three</i>", ["one <i>two three</i>"]),
     ],
 )
@@ -29,6 +34,8 @@ def test_a_model_reads_the_words_without_their_pairs(text, read):
         "Use `a *b* c`, *args and **kwargs with 2 * 3 * 4.",
         "Call __init__ or my_own_name at https://example.org/_a_/b.",
         'Move "[X6X]" to "[X18X]", or ([X22X]) to [X30X].',
+        "Sent [X9X]MB for order #[X27X], [X30X]km away, from $[X38X] at [X40X]x[X43X].",
+        "Call callbacks[name](event), type \\*this\\* or /*that*/.",
         "*one\n\ntwo*",
         "```\n*code*\n```",
         "<p>A block</p> and <code>some code</code>",

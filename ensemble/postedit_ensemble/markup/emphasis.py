@@ -13,12 +13,12 @@ from postedit.markup import Kind, Piece, elements
 from postedit_ensemble.text.blocks import block_spans
 from postedit_ensemble.text.protect import TAG, WEBLATE, protected_spans
 
-_SIGN = rf"(?<!\*)\*{{1,3}}(?!\*)|(?<!_)_(?!_)|{WEBLATE}"  # only its place tells whether it opens or closes
-_HALF = regex.compile(
-    rf"(?P<tag>{TAG})|(?P<sign>{_SIGN})|!?\[(?=[^\[\]]{{1,500}}+\]\()|\]\([^\s()]{{1,2000}}+(?: \"[^\"]{{0,200}}+\")?\)"
-)
-_OPENS = regex.compile(rf"""(?<![\pL\pN])(?:{_SIGN}){{1,9}}["“(\[]?[\pL\pN]""")
-_CLOSES = regex.compile(rf"""(?<=\S)(?<!\s["“'‘(])(?:{_SIGN})(?![\pL\pN])""")
+_SIGN = rf"(?<![*\\/])\*{{1,3}}(?![*/])|(?<![_\\])_(?!_)|{WEBLATE}"  # only its place tells whether it opens or closes
+_LINK = r'(?<![\w\]\\])!?\[(?=[^\[\]]{1,500}+\]\()|\]\([^\s()]{1,2000}+(?: "[^"]{0,200}+")?\)'
+_HALF = regex.compile(rf"(?P<tag>{TAG})|(?P<sign>{_SIGN})|{_LINK}")
+_UNIT = r"(?<=X\])(?:[kKMGT]i?B|[kcm]?[mgs]|px|pt|min|[dhx])\b"  # after a placeholder that stands for a number
+_OPENS = regex.compile(rf"""(?<![\pL\pN])(?:{_SIGN}){{1,9}}+(?!{_UNIT})["“(\[]?[\pL\pN]""")
+_CLOSES = regex.compile(rf"""(?<=[^\s\p{{Sc}}#/=-])(?<!\s["“'‘(])(?:{_SIGN})(?![\pL\pN])""")
 _NAME = regex.compile(r"[\w:.-]++")
 _NO_PAIRS = elements.BLOCKS | elements.VOID | elements.CODE
 

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Literal
 
 from postedit import markup
@@ -11,7 +12,9 @@ from postedit.results import Link
 from postedit_ensemble.markup import emphasis, plain
 from postedit_ensemble.markup.views import View
 from postedit_ensemble.markup.writing import write_target
+from postedit_ensemble.text.blocks import block_spans
 from postedit_ensemble.text.sentences import sentence_spans
+from postedit_ensemble.text.words import Span
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,9 @@ class Marked:
 
 def parse(text: str, format: Format | Literal["text"], language: str) -> Marked:
     """Raises InvalidInput for XML that is not well formed. A plain text must be one that `is_marked`."""
-    flows = [Flow(emphasis.pieces(text), "")] if format == "text" else markup.read(text, format, language).flows()
+    if format == "text":  # its lines were wrapped with the pairs in them
+        return Marked(text, list(_sentences(text, Flow(emphasis.pieces(text), ""), language, list(block_spans(text)))))
+    flows = markup.read(text, format, language).flows()
     sentences = [sentence for flow in flows for sentence in _sentences(text, flow, language)]
     return Marked(text, sorted(sentences, key=lambda sentence: sentence.start))
 
@@ -76,12 +81,11 @@ def _shifted(link: Link, by: int) -> Link:
     return Link((link.source[0] + by, link.source[1] + by), (link.target[0] + by, link.target[1] + by), link.weight)
 
 
-def _sentences(text: str, flow: Flow, language: str) -> Iterator[Sentence]:
+def _sentences(text: str, flow: Flow, language: str, blocks: Sequence[Span] = ()) -> Iterator[Sentence]:
     pieces = plain.resolved(flow.pieces)
     shown, at = plain.rendered(pieces)
-    ranges = [
-        range(bisect_right(at, start) - 1, bisect_left(at, end)) for start, end in sentence_spans(shown, language)
-    ]
+    spans = sentence_spans(shown, language, list(starmap(plain.view(pieces).to_plain, blocks)) if blocks else ())
+    ranges = [range(bisect_right(at, start) - 1, bisect_left(at, end)) for start, end in spans]
     partners = markup.pairs(pieces)
     partners |= {last: first for first, last in partners.items()}
     for index, words in enumerate(ranges):

@@ -18,7 +18,7 @@ _AS_WORD = regex.compile(
     regex.VERBOSE,
 )
 _AS_GAP = regex.compile(r"(?<=[\p{Ll}\d.,:;!?)•–—])(?=\p{Lu})|(?<=[.:)])(?=\pL)")  # such as a tab
-_BEFORE_NOTE = regex.compile(r"""(?<=\p{Ll}{3}|[^\d\s][.,;:!?]|\d{4}[.,]|[)"”’\]])""")
+_BEFORE_NOTE = regex.compile(r"""(?<=\p{Ll}{3}|[^\d\s][.,;:!?]|\d{4}[.,]|[)”’\]]|[^\s(]")""")
 _EXPONENT = regex.compile(r"(?<=\d)[-−]?\d++")  # which would read as more digits of its base
 _NOTE = regex.compile(r"\d{1,3}|[*†‡]{1,3}|\(\d{1,3}\)|\[[^\[\]]{1,20}\]")
 

@@ -1,6 +1,6 @@
 """Where the sentences of a text are. All that lies between them is layout, and comes back as it was sent."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import regex
@@ -22,10 +22,10 @@ _ENDS_AT_MARK = regex.compile(  # a tag or a footnote mark, after the full stop
 _SPEAKER = regex.compile(r"[,;:]|\s*\p{Ll}")
 
 
-def sentence_spans(text: str, language: str) -> list[Span]:
-    """One span a sentence. What has neither letter nor digit is no sentence."""
+def sentence_spans(text: str, language: str, blocks: Sequence[Span] = ()) -> list[Span]:
+    """One span a sentence. What has neither letter nor digit is no sentence. `blocks` overrule the text's own."""
     spans = []
-    for block_start, block_end in block_spans(text):
+    for block_start, block_end in blocks or block_spans(text):
         block = text[block_start:block_end]
         shadow = _without_protected(block)
         for cell in _CELL.finditer(shadow):
