@@ -37,6 +37,7 @@ services:
       POSTEDIT_API_KEY: ${POSTEDIT_API_KEY:?the key that guards the workbench}
       POSTEDIT_ALLOW_HOST: ${POSTEDIT_ALLOW_HOST:?the name under which people reach this machine}
     mem_limit: 6gb
+    ports: ["127.0.0.1:8080:8080"] # for its metrics
     volumes: ["store:/data"]
 
   proxy:

@@ -87,6 +87,8 @@ def test_a_text_that_is_in_the_target_language_comes_back(guarded):
     german = "Die Pumpe ist in der Nacht stehen geblieben, und niemand hat es bemerkt."
     answer = translate(guarded, q=german, source="auto").json()
     assert (answer["translatedText"], answer["detectedLanguage"]["language"]) == (german, "de")
+    english = "The pump stopped during the night, and nobody noticed it."
+    assert translate(guarded, q=english, source="auto", target="en").json()["translatedText"] == english
 
 
 def test_a_label_too_short_to_be_sure_of_is_taken_for_the_served_language():

@@ -8,6 +8,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
@@ -29,6 +30,7 @@ from postedit_workbench.web.turns import FILES, Turns
 from postedit_workbench.web.worker import Worker
 
 _STATIC = Path(__file__).with_name("static")
+_THREADS = 16  # six may work on files, and a save or a suggestion must not wait for those
 _DRAIN = 20  # seconds for the calls in flight at a stop
 _KEEP_ALIVE = 75  # seconds; longer than clients and proxies keep a connection, so that none is closed under a request
 _DESCRIPTION = """Text is tagged: `<g1>…</g1>` is a pair, `<x2/>` a point and `<br3/>` a break, and `&`, `<` and `>` are
@@ -43,6 +45,7 @@ def application(store: Store, triton_url: str, pairs: list[str], access: Access)
 
     @contextlib.asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
         async with (
             AsyncClient(triton_url, retries=1) as patient,  # waits for room in a full queue
             AsyncClient(triton_url, retries=0) as prompt,  # leaves that to the caller

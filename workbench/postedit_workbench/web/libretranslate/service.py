@@ -46,13 +46,12 @@ class Service:
             return answer | {"translatedText": texts}
         varies = job.alternatives > 0 and job.format == "text"
         options: CallOptions = {"source_lang": source, "target_lang": job.target, "format": job.format}
-        size = sum(map(len, texts))
-        options["timeout"] = seconds = WAIT + size // SLOWEST + varies * (len(texts) - 1)
+        options["timeout"] = seconds = WAIT + sum(map(len, texts)) // SLOWEST + varies * (len(texts) - 1)
+        pieces = _pieces(texts, _SHORT // 2 if varies else _SHORT)  # an estimate nearly doubles the cost
         client, glossary, results = self._client, job.glossary, list[Translation]()
         try:
-            async with asyncio.timeout(seconds), (self._short if size <= _SMALL_LIST else self._long).turn():
-                # One at a time, to leave others room in the lane. An estimate nearly doubles the cost.
-                for piece in _pieces(texts, _SHORT // 2 if varies else _SHORT):
+            async with asyncio.timeout(seconds), (self._short if pieces else self._long).turn():
+                for piece in pieces or [texts]:  # one at a time, to leave others room in the lane
                     results += await client.translate(piece, glossary=glossary, estimate=varies, align=False, **options)
                 if varies:
                     answer["alternatives"] = [
@@ -94,14 +93,16 @@ class Service:
             return File(f"{path.stem}.{target}{path.suffix}", document.write(translation.targets(results), target))
 
     def _detect(self, text: str, target: str, *, is_html: bool = False) -> detection.Detection:
-        if not (sources := [source for source, into in self.pairs if into == target]):
+        sources = [source for source, into in self.pairs if into == target]
+        found = detection.source(text, [*sources, target], is_html=is_html)
+        if not (sources or found.confidence):
             raise InvalidInput(f"no model translates into {detection.name(target)}; /languages lists the pairs")
-        return detection.source(text, [*sources, target], is_html=is_html)
+        return found
 
 
 def _pieces(texts: list[str], most: int) -> list[list[str]]:
-    """A small list as bulk work could wait behind a document for longer than Weblate does."""
+    """For the lane `short`, if they can be. As bulk work they could wait behind a document longer than Weblate does."""
     sizes = [len(text.encode()) + 1 for text in texts]
     if sum(sizes) > _SMALL_LIST or max(sizes) > most:
-        return [texts]
+        return []
     return [[texts[index] for index in run] for run in batching.runs(sizes, most)]
