@@ -26,6 +26,7 @@ def mt(folder):
 
     def run(work):
         if work.startswith(b"/"):  # the name of a file to wait for
+            open(work.split()[0] + b".awaited", "w").close()
             while not os.path.exists(work.split()[0]):
                 time.sleep(0.01)
             if work.endswith(b"nested"):

@@ -46,10 +46,13 @@ def sweep() -> None:
 
 def _end(name: str) -> None:
     """A step whose Triton was killed can wait for ever on a lock in their shared memory, and keep its gigabyte."""
+    ended = []
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error):
             if process.name().startswith("triton") and f"{name}-" in " ".join(process.cmdline()):
                 process.kill()
+                ended.append(process)
+    psutil.wait_procs(ended, timeout=1)
 
 
 def _remove(name: str) -> None:

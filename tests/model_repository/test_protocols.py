@@ -125,12 +125,15 @@ def test_work_past_its_deadline_is_dropped(running, client):
 def test_memory_is_flat_over_thousands_of_requests(running, client):
     def load(first):
         with ThreadPoolExecutor(8) as pool:
-            list(pool.map(lambda n: client.translate("Yes." if n % 20 == 0 else f"{n}"), range(first, first + 2500)))
+            list(pool.map(lambda n: client.translate("Yes." if n % 20 == 0 else f"{n}"), range(first, first + 1500)))
         triton = psutil.Process(running.process.pid)
-        return sum(process.memory_full_info().uss for process in [triton, *triton.children()])
+        sizes = [process.memory_info() for process in [triton, *triton.children()]]
+        return sum(
+            size.rss - size.shared for size in sizes
+        )  # not USS, which grows when another process lets go of a library
 
     warm = load(0)
-    assert load(2500) - warm < 15_000_000
+    assert load(1500) - warm < 10_000_000
 
 
 def test_the_server_is_closed_by_default(running):

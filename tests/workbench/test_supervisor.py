@@ -138,7 +138,7 @@ def test_a_dead_process_fails_its_requests_and_is_replaced(served, impatient, tm
     file = log.stat().st_ino
     with ThreadPoolExecutor(1) as threads:
         call = threads.submit(impatient.translate, f"{tmp_path}/never")
-        holds(served, 1)
+        until((tmp_path / "never.awaited").exists)
         served.processes()[victim].kill()
         assert isinstance(call.exception(), Unavailable)
     assert not served.is_ready()
@@ -189,7 +189,7 @@ def test_sigterm_finishes_what_was_admitted_and_refuses_the_rest(served, impatie
     left = shared_memory(served)
     with ThreadPoolExecutor(1) as threads:
         call = threads.submit(impatient.translate, f"{tmp_path}/gate nested")
-        holds(served, 1)
+        until((tmp_path / "gate.awaited").exists)
         served.process.terminate()
         until(lambda: not served.is_ready())
         with pytest.raises(Unavailable, match="stopping"):
@@ -242,6 +242,15 @@ def test_what_a_crash_of_everything_leaves_goes_with_the_next_start(models):
     workspace.sweep()
     assert not left()
     until(lambda: not any(process.is_running() and process.status() != "zombie" for process in processes))
+
+
+@pytest.mark.parametrize("triton_signal", [0, signal.SIGKILL])
+def test_no_process_outlives_a_server_that_is_killed(models, triton_signal):
+    with standin.serve(models) as crashed:
+        processes = crashed.processes()
+        crashed.process.kill()
+        processes["tritonserver"].send_signal(triton_signal)
+    until(lambda: not any(own.is_running() and own.status() != "zombie" for own in processes.values()))
 
 
 def test_the_temporary_folder_has_the_lock_that_systemd_tmpfiles_respects():

@@ -24,8 +24,9 @@ _LOG, _BOARD, _STAGED = "triton.log", "board", "models"  # in a server's folder
 _START_SECONDS, _DRAIN_SECONDS = 600, 20
 _STALL_SECONDS, _IDLE_SHARE = 10, 0.05  # Triton and its stubs use less of a core than this when they only wait
 _POLLING = ["--model-control-mode=poll", "--repository-poll-secs=1"]
-# Triton ends when its parent does (prctl's 1 is PR_SET_PDEATHSIG). A preexec_fn is unsafe beside gRPC's threads.
-_DIES_WITH_PARENT = "import ctypes, os, sys; ctypes.CDLL(None).prctl(1, 15); os.execv(sys.argv[1], sys.argv[1:])"
+# Ends Triton, and then whatever is left of its steps, once this process has gone and so closed the shell's input.
+# Linux's own signal for that comes again for each thread of the parent, and Triton's handler can hang on a second one.
+_UNDERTAKER = "read _; kill $0; for _ in $(seq 100); do kill -0 $0 || break; sleep 0.1; done; kill -9 -$0"
 
 
 @dataclass(frozen=True)
@@ -127,19 +128,17 @@ def _started(models: Path, ports: Ports, changeable: bool, logs: Path | None) ->
             staging.stage(models, folder / _STAGED)
         command = _command(folder / _STAGED if changeable else models, ports, folder) + _POLLING * changeable
         process = subprocess.Popen(
-            [sys.executable, "-I", "-c", _DIES_WITH_PARENT, *command, workspace.option(folder)],
+            [*command, workspace.option(folder)],
             env=_environment() | {board.PATH_VARIABLE: str(folder / _BOARD)},
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
             start_new_session=True,  # Ctrl-C would otherwise kill the stubs before Triton can drain them
         )
-        try:
+        with _ending(process):
             server = Server(ports, process, folder, Path(log.name))
             _wait_until_ready(server)
             yield server
-        finally:
-            _stop(process)
 
 
 def _next_log(logs: Path, ports: Ports) -> Path:
@@ -240,12 +239,20 @@ def _effort(pid: int) -> tuple[float, int]:
     return seconds, read
 
 
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    try:
-        process.terminate()
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            process.wait(_DRAIN_SECONDS + 5)
-    finally:  # also after a second Ctrl-C
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
+@contextlib.contextmanager
+def _ending(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    """Triton ends with the block, or with this process if that is killed."""
+    command, quiet = ["/bin/sh", "-c", _UNDERTAKER, str(process.pid)], subprocess.DEVNULL
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True) as shell:
+        try:
+            yield
+        finally:
+            try:
+                process.terminate()
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    process.wait(_DRAIN_SECONDS + 5)
+            finally:  # also after a second Ctrl-C
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+                process.wait()
+                shell.kill()

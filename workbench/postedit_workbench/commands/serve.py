@@ -40,6 +40,7 @@ def serve(
     metrics_port: Annotated[int, typer.Option(envvar="POSTEDIT_METRICS_PORT", min=0, max=65535)] = server.Ports.metrics,
 ) -> None:
     """Serve the workbench and Triton until Ctrl-C, building the models first if need be. Port 0 is any free one."""
+    from postedit_ensemble import workspace
     from postedit_workbench.store import Store, default_folder
     from postedit_workbench.supervisor import Supervisor
     from postedit_workbench.web import app, guard
@@ -49,6 +50,7 @@ def serve(
     access = guard.Access(host, api_key, tuple(allow_host or ()))
     ports = server.Ports(http_port, grpc_port, metrics_port)
     if not triton_url:
+        workspace.sweep()  # a Triton that was left behind may hold the ports
         ports.claimed()  # before a build that takes minutes
     with (
         server.listen(port, host) as listener,
