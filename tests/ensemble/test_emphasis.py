@@ -1,9 +1,12 @@
 """Pairs in a plain text are taken out before a model reads it, and put back around the same words."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from postedit import Link
 from postedit_ensemble import markup
 
 
@@ -45,12 +48,19 @@ def test_what_only_looks_like_a_pair_is_none(text):
     assert not markup.is_marked(text, "text")
 
 
+def test_two_bold_words_that_become_one_compound_are_one_pair():
+    marked = markup.parse("Open **server** **settings**.", "text", "en")
+    links = [Link((0, 4), (0, 5), 1), Link((5, 11), (6, 25), 1), Link((12, 20), (6, 25), 1)]
+    assert marked.write(["Öffne Servereinstellungen."], [links])[0] == "Öffne **Servereinstellungen**."
+
+
 SIGNS = ["**", "*", "_", "<b>", "</b>", "[", "](u)", "[X1X]", "&", "<"]
 
 
 @given(st.lists(st.sampled_from([*SIGNS, "pump", "Stop", " ", " ", ". ", "\n", "7"]), max_size=30).map("".join))
-def test_every_sign_comes_back_once_and_unescaped(middle):
+def test_every_tag_comes_back_once_and_unescaped(middle):
     text = f"**Go** {middle}"
     marked = markup.parse(text, "text", "en")
     written, _ = marked.write([f"Ja {own.plain.text}" for own in marked.sentences], [[]] * len(marked.sentences))
-    assert sorted("".join(written.replace("J", "").replace("a", "").split())) == sorted("".join(text.split()))
+    assert sorted(re.sub(r"[Ja*_\s]", "", written)) == sorted(re.sub(r"[*_\s]", "", text))
+    assert [(text.count(sign) - written.count(sign)) % 2 for sign in "*_"] == [0, 0]

@@ -87,6 +87,10 @@ def test_tags_stay_glued_to_the_word_between_them():
     assert copied("Press the <b>red</b> one.", lambda _: "Den X1 roten X2 drücken.") == "Den <b>roten</b> drücken."
 
 
+def test_an_end_tag_gains_no_space_after_a_full_stop():
+    assert copied("<p>Then wait.</p>", lambda _: "X1 Dann warten. X2") == "<p>Dann warten.</p>"
+
+
 def test_capitals_reach_the_model_in_sentence_case():
     assert copied("I LOST {name} TODAY", {"I lost X1 today": "Ich verlor X1"}.get) == "ICH VERLOR {name}"
 

@@ -98,7 +98,8 @@ def mask(text: str, alphabet: Container[str], fixed: Sequence[Span] = ()) -> tup
         done = end
     masked, kept, done = [], [], 0
     for index, (start, end) in enumerate(_merged(text, spans)):
-        left, right = text[start - 1 : start].isalnum(), text[end : end + 1].isalnum()
+        before, right = text[start - 1 : start], text[end : end + 1].isalnum()
+        left = bool(before.strip()) if text.startswith("</", start) else before.isalnum()
         kept.append(Protected(text[start:end], left, right))
         masked.append(text[done:start] + " " * left + marker(index) + " " * right)
         done = end
