@@ -64,3 +64,4 @@ def test_every_tag_comes_back_once_and_unescaped(middle):
     written, _ = marked.write([f"Ja {own.plain.text}" for own in marked.sentences], [[]] * len(marked.sentences))
     assert sorted(re.sub(r"[Ja*_\s]", "", written)) == sorted(re.sub(r"[*_\s]", "", text))
     assert [(text.count(sign) - written.count(sign)) % 2 for sign in "*_"] == [0, 0]
+    assert all(written.count(sign) <= text.count(sign) for sign in "*_")

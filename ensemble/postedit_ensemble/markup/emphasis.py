@@ -10,6 +10,7 @@ from dataclasses import replace
 import regex
 
 from postedit.markup import Kind, Piece, elements
+from postedit_ensemble.markup.projection import Placed
 from postedit_ensemble.text.blocks import block_spans
 from postedit_ensemble.text.protect import TAG, WEBLATE, protected_spans
 
@@ -32,6 +33,22 @@ def pieces(text: str) -> list[Piece]:
             found += _text(text, done, start + half.start)
             found.append(replace(half, start=start + half.start, end=(done := start + half.end)))
     return [*found, *_text(text, done, len(text))] if found else []
+
+
+def without_touching(placed: list[Placed]) -> list[Placed]:
+    """Markdown reads `**Daten****schutz**` and an empty `****` as text, so two like signs that meet are left out."""
+    kept: list[Placed] = []
+    for piece, start, end in placed:
+        if kept and kept[-1][2] == start and _cancels(piece, kept[-1][0]):
+            kept.pop()
+        else:
+            kept.append((piece, start, end))
+    return kept
+
+
+def _cancels(piece: Piece, before: Piece) -> bool:
+    is_sign = piece.name[:1] in ("*", "_") and piece.end - piece.start == len(piece.name)  # and no tag <_>
+    return is_sign and before.name == piece.name and before.kind is not piece.kind
 
 
 def _text(text: str, start: int, end: int) -> list[Piece]:

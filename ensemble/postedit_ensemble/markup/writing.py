@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from postedit.markup import Escaper, Kind, Piece, Rewriter
 from postedit.results import Link
-from postedit_ensemble.markup import plain, projection
+from postedit_ensemble.markup import emphasis, plain, projection
 from postedit_ensemble.markup.views import Stretch
 
 
@@ -19,10 +19,8 @@ def write_target(
         if match[0] in kept:
             spelt[match.start() : match.end()] = [""] * len(match[0])
     stretches, done = [], 0
-    for piece, start, end in [
-        *_without_touching(projection.place(pieces, target, links)),
-        (None, len(target), len(target)),
-    ]:
+    placed = emphasis.without_touching(projection.place(pieces, target, links))
+    for piece, start, end in [*placed, (None, len(target), len(target))]:
         for at in range(done, start):
             stretches.append((target[at], output.length, output.length + len(spelt[at])))
             output.add(spelt[at])
@@ -32,19 +30,6 @@ def write_target(
             stretches.append(_copy(output, piece, target[start:end]))
         done = end
     return stretches
-
-
-def _without_touching(placed: list[projection.Placed]) -> list[projection.Placed]:
-    """Markdown reads `**Daten****schutz**` and an empty `****` as text, so two like signs that meet are left out."""
-    kept: list[projection.Placed] = []
-    for piece, start, end in placed:
-        last = kept[-1][0] if kept and kept[-1][2] == start else piece
-        is_sign = piece.name[:1] in ("*", "_") and piece.end - piece.start == len(piece.name)  # and no tag <_>
-        if is_sign and last.name == piece.name and last.kind is not piece.kind:
-            kept.pop()
-        else:
-            kept.append((piece, start, end))
-    return kept
 
 
 def _copy(output: Rewriter, piece: Piece, shown: str) -> Stretch:

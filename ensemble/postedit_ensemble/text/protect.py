@@ -62,7 +62,7 @@ _UNIT = regex.compile(r"[\p{Latin}\d][\p{Latin}\d\pM\p{No}]*+|(?:[^\P{L}\p{Latin
 @dataclass(frozen=True)
 class Protected:
     text: str
-    glued_left: bool  # to a word, from which the marker had to be set apart
+    glued_left: bool  # to a word, or an end tag to anything: the marker had to be set apart from that
     glued_right: bool
 
     @property
